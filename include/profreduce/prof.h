@@ -1,0 +1,225 @@
+/* profreduce: where an MPI program's time goes, and which rank holds the others up.
+ *
+ *     MPI_Init(&argc, &argv);
+ *     PROF_INIT;
+ *     PROF_START("compute");
+ *     compute();
+ *     PROF_STOP("compute");
+ *     PROF_FINALIZE;
+ *     MPI_Finalize();
+ *
+ * Each macro is one statement and evaluates its arguments once. Only those marked collective
+ * communicate. Everything is safe on any thread, and outside a run it does nothing. With
+ * -DPROF_DISABLE the macros compile to nothing and the library is not needed.
+ */
+#ifndef PROFREDUCE_PROF_H
+#define PROFREDUCE_PROF_H
+
+#include <stdint.h>
+
+/* Start and end a run. Collective over MPI_COMM_WORLD while MPI is running; they also work without
+ * it. Pairs may nest, and the outermost counts. A forgotten PROF_FINALIZE happens in MPI_Finalize,
+ * or at exit. */
+#define PROF_INIT PROFR_CALL_(profr_init())
+#define PROF_FINALIZE PROFR_CALL_(profr_finalize())
+
+/* A region on the calling thread. `name` is any C string, and may be reused after the call. */
+#define PROF_START(name) PROFR_MARK_(profr_start, name)
+#define PROF_STOP(name) PROFR_MARK_(profr_stop, name)
+
+/* A region that ends with the enclosing block: called `name`, `name[n]`, or after the function.
+ * These declare a variable. */
+#define PROF_SCOPE(name) PROFR_SCOPE_(PROFR_UNIQUE_, PROFR_IS_LITERAL_(name), name)
+#define PROF_SCOPE_N(name, n) PROFR_SCOPE_N_(PROFR_UNIQUE_, name, n)
+#define PROF_FUNCTION PROFR_SCOPE_(PROFR_UNIQUE_, 1, __func__)
+
+/* Adds an unsigned 64-bit amount to a metric of your own, on the current region. */
+#define PROF_COUNT(name, amount) PROFR_COUNT_(name, amount)
+
+/* Regions that start in between, on any thread of the process, are not recorded. */
+#define PROF_PAUSE PROFR_CALL_(profr_pause())
+#define PROF_RESUME PROFR_CALL_(profr_resume())
+
+/* A region that also times a CUDA or HIP stream, when PROF_GPU is set. */
+#define PROF_STREAM_START(name, stream) PROFR_STREAM_(profr_stream_start, name, stream)
+#define PROF_STREAM_STOP(name, stream) PROFR_STREAM_(profr_stream_stop, name, stream)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A position in the tree of regions. It stays valid for the life of the process. */
+typedef struct profr_place profr_place;
+
+#ifndef PROF_DISABLE
+
+/* Calling through the global offset table saves a jump in every start and stop. */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && !defined(__NVCOMPILER)
+#define PROFR_API __attribute__((visibility("default"), noplt))
+#else
+#define PROFR_API __attribute__((visibility("default")))
+#endif
+
+/* Seconds on a monotonic clock. */
+PROFR_API double profr_now(void);
+
+/* This thread's finished calls of `name`, over all paths that end in it: the seconds in the latest,
+ * the seconds in all, and their number. 0 for an unknown name. */
+PROFR_API double profr_last(const char *name);
+PROFR_API double profr_total(const char *name);
+PROFR_API uint64_t profr_calls(const char *name);
+
+/* Keeps a copy of a key and value with the profile. A later value replaces an earlier one. */
+PROFR_API void profr_describe(const char *key, const char *value);
+
+/* Prints and writes a report of the run so far, and goes on. Collective. */
+PROFR_API void profr_report(void);
+
+/* This thread's current region, and how another thread puts its own regions under it. Adopting
+ * takes effect when the thread has no region open; NULL undoes it. OpenMP workers need neither. */
+PROFR_API const profr_place *profr_context(void);
+PROFR_API void profr_adopt(const profr_place *place);
+
+/* The rest of this file is how the macros work. */
+
+/* One use of a macro. The library fills `resolved` once, for a literal name. */
+typedef struct {
+    const void *resolved;
+    const char *file;
+    int line;
+} profr_site;
+
+/* What ends a scope, even after its name is gone. */
+typedef uint64_t profr_scope;
+
+PROFR_API void profr_init(void);
+PROFR_API void profr_finalize(void);
+PROFR_API profr_scope profr_start(profr_site *site, const char *name);
+PROFR_API profr_scope profr_start_literal(profr_site *site, const char *name);
+PROFR_API profr_scope profr_start_numbered(profr_site *site, const char *name, int64_t number);
+PROFR_API void profr_stop(profr_site *site, const char *name);
+PROFR_API void profr_stop_literal(profr_site *site, const char *name);
+PROFR_API void profr_stop_scope(profr_scope scope);
+PROFR_API void profr_stream_start(profr_site *site, const char *name, void *stream);
+PROFR_API void profr_stream_stop(profr_site *site, const char *name, void *stream);
+PROFR_API void profr_count(const char *name, uint64_t amount);
+PROFR_API void profr_pause(void);
+PROFR_API void profr_resume(void);
+
+static inline void profr_leave_scope_(const profr_scope *scope)
+{
+    profr_stop_scope(*scope);
+}
+
+#define PROFR_CALL_(call) call
+#define PROFR_COUNT_(name, amount) profr_count(name, (uint64_t)(amount))
+#define PROFR_SITE_(variable) static profr_site variable = {0, __FILE__, __LINE__}
+
+/* The answer is kept in an enumerator, so that the compiler gives it before inlining: afterwards
+ * one site could see a different literal from each caller. */
+#define PROFR_IS_LITERAL_(name) __builtin_constant_p(name)
+
+#define PROFR_MARK_(function, name)                                                                \
+    do {                                                                                           \
+        PROFR_SITE_(profr_site_);                                                                  \
+        enum { profr_literal_ = PROFR_IS_LITERAL_(name) };                                         \
+        (void)(profr_literal_ != 0 ? function##_literal : function)(&profr_site_, name);           \
+    } while (0)
+
+#define PROFR_GUARD_(id)                                                                           \
+    __attribute__((cleanup(profr_leave_scope_), unused)) const profr_scope PROFR_JOIN_(id, scope)
+
+#define PROFR_SCOPE_(id, literal, name)                                                            \
+    PROFR_SITE_(PROFR_JOIN_(id, site));                                                            \
+    enum { PROFR_JOIN_(id, is_literal) = (literal) };                                              \
+    PROFR_GUARD_(id) = (PROFR_JOIN_(id, is_literal) != 0 ? profr_start_literal : profr_start)(     \
+        &PROFR_JOIN_(id, site), name)
+
+#define PROFR_SCOPE_N_(id, name, n)                                                                \
+    PROFR_SITE_(PROFR_JOIN_(id, site));                                                            \
+    PROFR_GUARD_(id) = profr_start_numbered(&PROFR_JOIN_(id, site), name, (int64_t)(n))
+
+#define PROFR_STREAM_(function, name, stream)                                                      \
+    do {                                                                                           \
+        PROFR_SITE_(profr_site_);                                                                  \
+        function(&profr_site_, name, stream);                                                      \
+    } while (0)
+
+#define PROFR_UNIQUE_ PROFR_JOIN_(profr_, __COUNTER__)
+#define PROFR_JOIN_(first, second) PROFR_PASTE_(first, second)
+#define PROFR_PASTE_(first, second) first##second
+
+#else /* PROF_DISABLE */
+
+#include <time.h>
+
+/* Strict ISO C hides the monotonic clock from <time.h>, though the C library has it. */
+#ifdef CLOCK_MONOTONIC
+#define PROFR_MONOTONIC_ CLOCK_MONOTONIC
+#else
+#define PROFR_MONOTONIC_ 1
+int clock_gettime(int clock, struct timespec *time);
+#endif
+
+static inline double profr_now(void)
+{
+    struct timespec now;
+    clock_gettime(PROFR_MONOTONIC_, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static inline double profr_last(const char *name)
+{
+    (void)name;
+    return 0;
+}
+
+static inline double profr_total(const char *name)
+{
+    (void)name;
+    return 0;
+}
+
+static inline uint64_t profr_calls(const char *name)
+{
+    (void)name;
+    return 0;
+}
+
+static inline void profr_describe(const char *key, const char *value)
+{
+    (void)key;
+    (void)value;
+}
+
+static inline void profr_report(void)
+{
+}
+
+static inline const profr_place *profr_context(void)
+{
+    return 0;
+}
+
+static inline void profr_adopt(const profr_place *place)
+{
+    (void)place;
+}
+
+/* Arguments count as used, but are not evaluated. */
+#define PROFR_MENTION_(argument) (0 ? (void)(argument) : (void)0)
+
+#define PROFR_CALL_(call) ((void)0)
+#define PROFR_COUNT_(name, amount) (PROFR_MENTION_(name), PROFR_MENTION_(amount))
+#define PROFR_MARK_(function, name) PROFR_MENTION_(name)
+#define PROFR_SCOPE_(id, literal, name) PROFR_MENTION_(name)
+#define PROFR_SCOPE_N_(id, name, n) (PROFR_MENTION_(name), PROFR_MENTION_(n))
+#define PROFR_STREAM_(function, name, stream) (PROFR_MENTION_(name), PROFR_MENTION_(stream))
+
+#endif /* PROF_DISABLE */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

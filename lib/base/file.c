@@ -1,0 +1,70 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int fill_and_rename(const char *temporary, const char *path, profr_file_filler *fill,
+                           const void *content)
+{
+    unlink(temporary);
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return errno;
+    profr_sink sink = profr_sink_to_descriptor(descriptor);
+    fill(&sink, content);
+    int error = profr_sink_close(&sink);
+    /* Network file systems report a full disk only here. */
+    if (close(descriptor) != 0 && !error)
+        error = errno;
+    if (!error && rename(temporary, path) != 0)
+        error = errno;
+    if (error)
+        unlink(temporary);
+    return error;
+}
+
+int profr_file_replace(const char *path, profr_file_filler *fill, const void *content)
+{
+    profr_sink name = profr_sink_to_memory();
+    profr_sink_text(&name, path);
+    profr_sink_char(&name, '.');
+    profr_sink_integer(&name, (unsigned)gettid());
+    profr_sink_text(&name, ".tmp");
+    int error =
+        name.error ? name.error : fill_and_rename(profr_sink_string(&name), path, fill, content);
+    profr_sink_close(&name);
+    return error;
+}
+
+int profr_file_make_parents(const char *path)
+{
+    profr_sink copy = profr_sink_to_memory();
+    profr_sink_write(&copy, path, strlen(path) + 1);
+    int error = copy.error;
+    for (size_t at = 1; !error && at < copy.length; at++) {
+        if (copy.bytes[at] != '/')
+            continue;
+        copy.bytes[at] = '\0';
+        if (access(copy.bytes, F_OK) != 0 && mkdir(copy.bytes, 0777) != 0 && errno != EEXIST)
+            error = errno;
+        copy.bytes[at] = '/';
+    }
+    profr_sink_close(&copy);
+    return error;
+}
+
+int profr_file_first_line(const char *path, char *line, size_t size)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    ssize_t length = read(descriptor, line, size - 1);
+    int error = length < 0 ? errno : 0;
+    close(descriptor);
+    line[length < 0 ? 0 : length] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+    return error;
+}

@@ -1,0 +1,19 @@
+/* Files that appear whole or not at all. Async-signal-safe. Each function returns 0 or an errno. */
+#ifndef PROFR_BASE_FILE_H
+#define PROFR_BASE_FILE_H
+
+#include "base/sink.h"
+
+typedef void profr_file_filler(profr_sink *sink, const void *content);
+
+/* Fills a temporary file, "PATH.N.tmp", and renames it to `path`. A failure leaves `path` as it
+ * was, and no temporary file. */
+int profr_file_replace(const char *path, profr_file_filler *fill, const void *content);
+
+/* Makes the directories that lead to the last component of `path`. */
+int profr_file_make_parents(const char *path);
+
+/* The first line of a small file such as those under /sys, without its newline. */
+int profr_file_first_line(const char *path, char *line, size_t size);
+
+#endif

@@ -1,0 +1,74 @@
+/* Buffered output to a descriptor or to memory. Numbers ignore the program's locale. A failure is
+ * remembered and later writes do nothing, so callers check once, at the end.
+ *
+ * Everything but profr_sink_format is async-signal-safe. */
+#ifndef PROFR_BASE_SINK_H
+#define PROFR_BASE_SINK_H
+
+#include "base/hash.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+    int descriptor; /* negative for memory */
+    int error;      /* the first errno */
+} profr_sink;
+
+static inline profr_sink profr_sink_to_descriptor(int descriptor)
+{
+    return (profr_sink){.descriptor = descriptor};
+}
+
+static inline profr_sink profr_sink_to_memory(void)
+{
+    return (profr_sink){.descriptor = -1};
+}
+
+/* Flushes or grows until `length` more bytes fit. */
+bool profr_sink_make_room(profr_sink *sink, size_t length);
+
+static inline void profr_sink_write(profr_sink *sink, const void *bytes, size_t length)
+{
+    if (length < sink->capacity - sink->length || profr_sink_make_room(sink, length)) {
+        memcpy(sink->bytes + sink->length, bytes, length);
+        sink->length += length;
+    }
+}
+
+static inline void profr_sink_text(profr_sink *sink, const char *text)
+{
+    profr_sink_write(sink, text, strlen(text));
+}
+
+static inline void profr_sink_char(profr_sink *sink, char character)
+{
+    profr_sink_write(sink, &character, 1);
+}
+
+void profr_sink_repeat(profr_sink *sink, char character, size_t count);
+
+/* With leading zeros up to `digits`. */
+void profr_sink_padded(profr_sink *sink, profr_u128 value, int digits);
+
+static inline void profr_sink_integer(profr_sink *sink, profr_u128 value)
+{
+    profr_sink_padded(sink, value, 1);
+}
+
+/* A finite value below 2^128 with exactly `decimals` (0 to 18) digits, halves away from zero. */
+void profr_sink_fixed(profr_sink *sink, double value, int decimals);
+
+/* printf, for text and integers only: its floating point follows the locale. */
+void profr_sink_format(profr_sink *sink, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* What a memory sink holds, terminated, until its next write; "" after a failure. */
+const char *profr_sink_string(profr_sink *sink);
+
+/* Flushes and frees, leaving the descriptor open. Returns 0 or the first errno. A closed pipe or a
+ * file size limit is an error like any other, and raises no signal. */
+int profr_sink_close(profr_sink *sink);
+
+#endif

@@ -1,0 +1,183 @@
+#include "format/rank_write.h"
+
+#include "base/json.h"
+
+static void write_run(profr_json *json, const profr_run *run)
+{
+    profr_json_break(json);
+    profr_json_begin_object(json, "run");
+    profr_json_string(json, "id", run->id);
+    profr_json_integer(json, "ranks", run->ranks);
+    if (run->program)
+        profr_json_string(json, "program", run->program);
+    if (run->start_time)
+        profr_json_string(json, "start_time", run->start_time);
+    profr_json_end_object(json);
+}
+
+static void write_facts(profr_json *json, const profr_facts *facts)
+{
+    profr_json_break(json);
+    profr_json_integer(json, "rank", facts->rank);
+    for (size_t i = 0; i < profr_fact_field_count; i++) {
+        const profr_fact_field *field = &profr_fact_fields[i];
+        if (!field->in_rank_file)
+            continue;
+        if (field->is_text) {
+            if (*profr_fact_text(facts, field))
+                profr_json_string(json, field->key, *profr_fact_text(facts, field));
+        } else {
+            const uint64_t *number = profr_fact_number(facts, field);
+            if (*number || number == &facts->elapsed_ns)
+                profr_json_integer(json, field->key, *number);
+        }
+    }
+}
+
+static void write_metadata(profr_json *json, const profr_rank *rank)
+{
+    profr_json_break(json);
+    profr_json_begin_object(json, "metadata");
+    for (uint32_t i = 0; i < rank->metadata_count; i++)
+        profr_json_string(json, rank->metadata[i].key, rank->metadata[i].value);
+    profr_json_end_object(json);
+}
+
+static void write_metrics(profr_json *json, const profr_rank *rank)
+{
+    profr_json_break(json);
+    profr_json_begin_array(json, "metrics");
+    for (uint32_t i = 0; i < rank->metric_count; i++) {
+        profr_json_begin_object(json, NULL);
+        profr_json_string(json, "name", rank->metrics[i].name);
+        profr_json_string(json, "source", profr_source_name(rank->metrics[i].source));
+        if (!rank->metrics[i].available)
+            profr_json_bool(json, "available", false);
+        profr_json_end_object(json);
+    }
+    profr_json_end_array(json);
+}
+
+static void write_warnings(profr_json *json, const profr_rank *rank)
+{
+    profr_json_break(json);
+    profr_json_begin_array(json, "warnings");
+    for (uint32_t i = 0; i < rank->warning_count; i++) {
+        const profr_rank_warning *warning = &rank->warnings[i];
+        profr_json_break(json);
+        profr_json_begin_object(json, NULL);
+        profr_json_string(json, "kind", warning->kind);
+        if (*warning->subject)
+            profr_json_string(json, "subject", warning->subject);
+        profr_json_string(json, "text", warning->text);
+        profr_json_integer(json, "count", warning->count);
+        if (warning->region) {
+            profr_json_integer(json, "thread", warning->thread);
+            profr_json_integer(json, "region", warning->region - 1);
+        }
+        profr_json_end_object(json);
+    }
+    profr_json_end_array(json);
+}
+
+static void write_values(profr_json *json, const profr_rank *rank, const profr_region *region)
+{
+    if (region->value_count == 0)
+        return;
+    const profr_value *const end = region->values + region->value_count;
+    bool any_estimated = false;
+    profr_json_begin_object(json, "metrics");
+    for (const profr_value *value = region->values; value < end; value++) {
+        if (value->quality == PROFR_UNMEASURED)
+            profr_json_null(json, rank->metrics[value->metric].name);
+        else
+            profr_json_integer(json, rank->metrics[value->metric].name, value->amount);
+        any_estimated |= value->quality == PROFR_ESTIMATED;
+    }
+    profr_json_end_object(json);
+    if (!any_estimated)
+        return;
+    profr_json_begin_array(json, "estimated");
+    for (const profr_value *value = region->values; value < end; value++)
+        if (value->quality == PROFR_ESTIMATED)
+            profr_json_string(json, NULL, rank->metrics[value->metric].name);
+    profr_json_end_array(json);
+}
+
+static void write_kernels(profr_json *json, const profr_region *region)
+{
+    if (region->kernel_count == 0)
+        return;
+    profr_json_begin_array(json, "kernels");
+    for (uint32_t i = 0; i < region->kernel_count; i++) {
+        profr_json_begin_object(json, NULL);
+        profr_json_string(json, "name", region->kernels[i].name);
+        profr_json_integer(json, "launches", region->kernels[i].launches);
+        profr_json_integer(json, "device_ns", region->kernels[i].device_ns);
+        if (region->kernels[i].estimated)
+            profr_json_bool(json, "estimated", true);
+        profr_json_end_object(json);
+    }
+    profr_json_end_array(json);
+}
+
+static void write_region(profr_json *json, const profr_rank *rank, const profr_region *region)
+{
+    profr_json_break(json);
+    profr_json_begin_object(json, NULL);
+    profr_json_string(json, "name", region->name);
+    if (region->parent)
+        profr_json_integer(json, "parent", region->parent - 1);
+    else
+        profr_json_null(json, "parent");
+    profr_json_integer(json, "calls", region->calls);
+    profr_json_integer(json, "wall_ns", region->wall_ns);
+    if (region->longest_ns) {
+        profr_json_integer(json, "shortest_ns", region->shortest_ns);
+        profr_json_integer(json, "longest_ns", region->longest_ns);
+    }
+    if (region->open) {
+        profr_json_bool(json, "open", true);
+        profr_json_integer(json, "open_ns", region->open_ns);
+    }
+    if (region->file) {
+        profr_json_string(json, "file", region->file);
+        profr_json_integer(json, "line", region->line);
+    }
+    write_values(json, rank, region);
+    write_kernels(json, region);
+    profr_json_end_object(json);
+}
+
+static void write_thread(profr_json *json, const profr_rank *rank,
+                         const profr_thread_profile *thread)
+{
+    profr_json_break(json);
+    profr_json_begin_object(json, NULL);
+    write_values(json, rank, &thread->regions[0]);
+    write_kernels(json, &thread->regions[0]);
+    profr_json_begin_array(json, "regions");
+    for (uint32_t i = 1; i < thread->region_count; i++)
+        write_region(json, rank, &thread->regions[i]);
+    profr_json_end_array(json);
+    profr_json_end_object(json);
+}
+
+void profr_rank_write(profr_sink *sink, const profr_rank *rank, bool single_line)
+{
+    profr_json json = {.sink = sink, .single_line = single_line};
+    profr_json_begin_object(&json, NULL);
+    profr_json_string(&json, "format", PROFR_RANK_FORMAT);
+    profr_json_integer(&json, "version", PROFR_RANK_VERSION);
+    write_run(&json, &rank->run);
+    write_facts(&json, &rank->facts);
+    write_metadata(&json, rank);
+    write_metrics(&json, rank);
+    write_warnings(&json, rank);
+    profr_json_break(&json);
+    profr_json_begin_array(&json, "threads");
+    for (uint32_t i = 0; i < rank->thread_count; i++)
+        write_thread(&json, rank, &rank->threads[i]);
+    profr_json_end_array(&json);
+    profr_json_end_object(&json);
+}

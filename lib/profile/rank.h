@@ -1,0 +1,71 @@
+/* One rank's profile as plain data: what a snapshot makes and a rank file holds. Whoever builds
+ * one owns its memory, and sees to it that all text is valid UTF-8 and all indices are in range. */
+#ifndef PROFR_PROFILE_RANK_H
+#define PROFR_PROFILE_RANK_H
+
+#include "profile/facts.h"
+#include "profile/metric.h"
+
+/* Call paths this deep are recorded; deeper regions count toward the deepest. */
+enum { PROFR_MAX_DEPTH = 128 };
+
+/* A metric beyond the clock's. No two have the same name. */
+typedef struct {
+    const char *name;
+    profr_source source;
+    bool available; /* false: asked for, but this rank cannot measure it */
+} profr_rank_metric;
+
+/* Includes the region's children. */
+typedef struct {
+    uint64_t amount;
+    uint32_t metric; /* index into the rank's metrics; at most once in a region */
+    profr_quality quality;
+} profr_value;
+
+/* A GPU kernel that the region itself launched. */
+typedef struct {
+    const char *name;
+    uint64_t launches, device_ns;
+    bool estimated;
+} profr_kernel;
+
+typedef struct {
+    const char *name;
+    const char *file; /* of the first start, or NULL */
+    uint32_t line;
+    uint32_t parent; /* an earlier index */
+    uint64_t calls;  /* 0: it only places a worker's regions */
+    uint64_t wall_ns;
+    uint64_t shortest_ns, longest_ns; /* of one call; both 0 if unknown */
+    uint64_t open_ns;                 /* how long the unfinished call has run */
+    profr_value *values;
+    profr_kernel *kernels;
+    uint32_t value_count, kernel_count;
+    bool open;
+} profr_region;
+
+/* regions[0] is the whole run, of which only the values and kernels are used. Files leave it out
+ * of the array, so their indices are one less. A path may occur more than once. */
+typedef struct {
+    profr_region *regions;
+    uint32_t region_count;
+} profr_thread_profile;
+
+typedef struct {
+    const char *kind, *subject, *text;
+    uint64_t count;
+    uint32_t thread, region; /* region 0: it concerns none */
+} profr_rank_warning;
+
+typedef struct {
+    profr_run run;
+    profr_facts facts;
+    profr_rank_metric *metrics;
+    profr_thread_profile *threads; /* the first one called PROF_INIT */
+    profr_metadatum *metadata;
+    profr_rank_warning *warnings;
+    uint32_t metric_count, thread_count, metadata_count, warning_count;
+} profr_rank;
+
+#endif

@@ -1,0 +1,81 @@
+/* A merge worked out into statistics and sentences: the plain data that every report shows.
+ * Amounts are in each metric's own unit, so times are nanoseconds. */
+#ifndef PROFR_PROFILE_SUMMARY_H
+#define PROFR_PROFILE_SUMMARY_H
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "profile/merge.h"
+
+#define PROFR_NONE UINT32_MAX
+
+typedef struct {
+    profr_u128 sum;
+    uint64_t min, max;
+    double mean, stddev;
+    uint32_t metric; /* index into the summary's metrics */
+    uint32_t ranks;  /* that it covers, those that never entered the region included */
+    uint32_t min_rank, max_rank;
+    bool estimated;
+} profr_statistic;
+
+typedef struct {
+    const char *name; /* "" for the whole run */
+    uint32_t parent;  /* an earlier row; PROFR_NONE for the whole run */
+    uint32_t depth;
+    uint32_t ranks, threads;
+    uint64_t shortest_ns, longest_ns; /* of one call on any rank; both 0 if unknown */
+    /* Only what was measured, by metric. A region's begin with the clock's four. */
+    profr_statistic *statistics;
+    uint32_t statistic_count;
+    bool open;      /* on some rank, a call was counted before it ended */
+    bool is_kernel; /* not a region, but a GPU kernel with gpu_kernel and gpu_launches alone */
+} profr_row;
+
+typedef struct {
+    profr_metric metric;
+    uint32_t ranks; /* that could measure it */
+} profr_summary_metric;
+
+typedef struct {
+    const char *kind, *text;
+    uint32_t row, rank; /* or PROFR_NONE */
+} profr_remark;
+
+typedef struct {
+    uint32_t first, last;
+} profr_rank_range;
+
+typedef struct {
+    profr_run run;
+    /* The whole run, then in tree order: a region's kernels by mean device time, then its children
+     * by mean wall time; largest first, then by name. */
+    profr_row *rows;
+    profr_summary_metric *metrics;
+    const profr_facts *ranks; /* those that reported, in order */
+    profr_rank_range *missing;
+    profr_metadatum *metadata; /* by key; the lowest rank's value */
+    size_t row_count, metric_count, rank_count, missing_count, metadata_count;
+    PROFR_ARRAY(profr_remark) warnings;
+    profr_arena arena;
+} profr_summary;
+
+/* The merge holds a rank or more, absorbs no more, and outlives the summary, which borrows from
+ * it. False when memory is short. Free the summary either way. */
+bool profr_summarize(profr_merge *merge, profr_summary *summary);
+void profr_summary_free(profr_summary *summary);
+
+/* Adds a warning with a copy of `text`. A failure shows in `arena.failed`. */
+void profr_summary_warn(profr_summary *summary, const char *kind, uint32_t row, uint32_t rank,
+                        const char *text);
+
+/* The index of a metric, or PROFR_NONE. */
+uint32_t profr_summary_find_metric(const profr_summary *summary, const char *name);
+
+/* NULL where the metric was not measured, or is PROFR_NONE. */
+const profr_statistic *profr_row_statistic(const profr_row *row, uint32_t metric);
+
+/* max / mean - 1, or NAN when the mean is 0. */
+double profr_statistic_imbalance(const profr_statistic *statistic);
+
+#endif

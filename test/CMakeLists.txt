@@ -1,0 +1,50 @@
+# Unit tests use CMocka. Tests that start processes use pytest, with the helpers in harness.py.
+find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+find_package(OpenMP COMPONENTS C)
+
+# unit/<layer>/test_<module>.c, with any further sources, against the library's private symbols.
+function(profr_unit_test source)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source} ${ARGN})
+    target_include_directories(${name} PRIVATE ${CMOCKA_INCLUDE_DIR} ${PROJECT_SOURCE_DIR}/test)
+    target_link_libraries(${name} PRIVATE profr_internal ${CMOCKA_LIBRARY})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120)
+endfunction()
+
+# A program for pytest to run, built as a user's would be. harness.py finds it by its name.
+function(profr_test_program name)
+    add_executable(${name} ${ARGN})
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/test)
+    target_link_libraries(${name} PRIVATE profreduce::prof Threads::Threads)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+endfunction()
+
+# One ctest entry for each test_*.py in the current directory, labelled with the directory's name.
+function(profr_pytest_directory)
+    get_filename_component(label ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+    file(GLOB files CONFIGURE_DEPENDS test_*.py)
+    foreach(file ${files})
+        get_filename_component(name ${file} NAME_WE)
+        add_test(NAME ${label}/${name} COMMAND ${PYTEST} ${file})
+        set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} TIMEOUT 600
+            ENVIRONMENT PROFREDUCE_BUILD=${PROJECT_BINARY_DIR})
+    endforeach()
+endfunction()
+
+set(features "")
+foreach(name MPI CJSON PAPI HWLOC CUDA HIP)
+    if(PROFR_HAVE_${name})
+        list(APPEND features ${name})
+    endif()
+endforeach()
+string(TOLOWER "${features}" features)
+configure_file(build.json.in build.json @ONLY)
+
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
+foreach(part ${parts})
+    get_filename_component(directory ${part} DIRECTORY)
+    add_subdirectory(${directory})
+endforeach()

@@ -1,0 +1,110 @@
+"""Runs real programs, under the real mpirun, and reads what they leave."""
+
+import json
+import os
+import pathlib
+import signal
+import subprocess
+
+import pytest
+
+SOURCE = pathlib.Path(__file__).resolve().parent.parent
+BUILD = pathlib.Path(os.environ.get("PROFREDUCE_BUILD", SOURCE / "build")).resolve()
+CONFIG = json.loads((BUILD / "test" / "build.json").read_text())
+FEATURES = set(CONFIG["features"].split(";"))
+SANITIZE = CONFIG["sanitize"]
+COMMAND = BUILD / "bin" / "profreduce"
+
+
+def needs(*features):
+    """A mark that skips a test in a build without one of mpi, cjson, papi, hwloc, cuda, hip."""
+    absent = sorted(set(features) - FEATURES)
+    return pytest.mark.skipif(bool(absent), reason=f"this build has no {', '.join(absent)}")
+
+
+def unsanitized(reason):
+    return pytest.mark.skipif(bool(SANITIZE), reason=f"under a sanitizer {reason}")
+
+
+def program(name):
+    return BUILD / "test" / "bin" / name
+
+
+def environment(settings=None, uses_mpi=False):
+    """This process's environment with only the given PROF_ settings; None unsets a variable."""
+    result = {key: value for key, value in os.environ.items() if not key.startswith("PROF_")}
+    result.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+                  OMPI_MCA_btl="self,vader", OMPI_MCA_pml="ob1", OMPI_MCA_oob_tcp_if_include="lo",
+                  OMPI_MCA_mpi_yield_when_idle="1", OMP_WAIT_POLICY="passive")
+    if uses_mpi:
+        result["ASAN_OPTIONS"] = "detect_leaks=0"  # Open MPI leaks from unloaded components.
+    result.update(settings or {})
+    return {key: str(value) for key, value in result.items() if value is not None}
+
+
+def mpirun(ranks):
+    return [CONFIG["mpiexec"], "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+
+
+def start(words, directory, env, **options):
+    return subprocess.Popen([str(word) for word in words], cwd=directory, env=env,
+                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                            stderr=subprocess.PIPE, encoding="utf-8", errors="surrogateescape",
+                            start_new_session=True, **options)
+
+
+class Run:
+    """A finished process, and the profile in `output`."""
+
+    def __init__(self, process, output=None, timeout=120):
+        try:
+            self.stdout, self.stderr = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGTERM)
+            pytest.fail(f"{process.args} hung: {process.communicate(timeout=30)}")
+        self.status = process.returncode
+        self.output = output
+
+    @property
+    def summary(self):
+        return json.loads((self.output / "summary.json").read_text(encoding="utf-8"))
+
+    @property
+    def regions(self):
+        return regions(self.summary)
+
+    def metric(self, path, name="wall"):
+        return self.regions[path]["metrics"].get(name)
+
+    def warnings(self, kind):
+        return [warning for warning in self.summary["warnings"] if warning["kind"] == kind]
+
+    def rank_file(self, rank=0):
+        return json.loads((self.output / f"rank-{rank:06}.json").read_text(encoding="utf-8"))
+
+    @property
+    def messages(self):
+        return [line for line in self.stderr.splitlines() if line.startswith("profreduce: ")]
+
+
+def regions(summary):
+    """A summary's regions by "step/compute"; the whole run is ""."""
+    return {"/".join(region["path"]): region for region in summary["regions"]}
+
+
+def launch(directory, name, *arguments, ranks=None, status=0, timeout=120, **settings):
+    """Runs a test program in `directory`, under mpirun if `ranks` is given, with its profile in
+    directory/out. Keywords are environment variables. status=None accepts any exit status."""
+    output = directory / "out"
+    words = (mpirun(ranks) if ranks else []) + [program(name), *arguments]
+    env = environment({"PROF_OUTPUT": output, **settings}, uses_mpi=bool(ranks))
+    run = Run(start(words, directory, env), output, timeout)
+    assert status is None or run.status == status, run.stderr
+    return run
+
+
+def profreduce(*arguments, status=0, **settings):
+    """Runs the command."""
+    run = Run(start([COMMAND, *arguments], None, environment(settings)))
+    assert status is None or run.status == status, run.stderr
+    return run
