@@ -1,0 +1,1 @@
+target_sources(profr_core PRIVATE gpu.c loaded.c tallies.c)

@@ -49,10 +49,11 @@ void profr_gpu_stream_stop(const void *region, void *stream);
 /* Takes in what the device has finished, without waiting for it. */
 void profr_gpu_collect(void);
 
-/* Waits for launched work, takes it all in and stops measuring. */
+/* Waits a limited time for launched work, takes it all in and stops measuring. */
 void profr_gpu_finish(void);
 
-/* The current or last run's results so far. Async-signal-safe. */
+/* The current or last run's results so far. Before profr_gpu_finish they lag behind the device, and
+ * all count as incomplete. Async-signal-safe. */
 profr_gpu_results profr_gpu_read(void);
 
 #endif
