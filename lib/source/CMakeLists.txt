@@ -1,1 +1,10 @@
 add_subdirectory(gpu)
+add_subdirectory(papi)
+
+target_sources(profr_core PRIVATE process.c)
+if(PROFR_HAVE_HWLOC)
+    target_sources(profr_core PRIVATE topology_hwloc.c)
+    target_link_libraries(profr_core PUBLIC profr::HWLOC)
+else()
+    target_sources(profr_core PRIVATE topology_none.c)
+endif()

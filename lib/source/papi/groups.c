@@ -1,0 +1,141 @@
+#include "source/papi/groups.h"
+
+#include "base/warnings.h"
+#include "source/papi/probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const profr_papi_group groups[] = {
+    {"ipc", .members = {"PAPI_TOT_INS", "PAPI_TOT_CYC"}},
+    {"flops", .members = {"PAPI_FP_OPS"}, .substitutes = {"PAPI_DP_OPS", "PAPI_SP_OPS"}},
+    {"cache", .members = {"PAPI_L1_DCM", "PAPI_L1_DCA"},
+     .pairs = {{"PAPI_L2_DCM", "PAPI_L2_DCA"},
+               {"PAPI_L2_TCM", "PAPI_L2_TCA"},
+               {"PAPI_L3_DCM", "PAPI_L3_DCA"},
+               {"PAPI_L3_TCM", "PAPI_L3_TCA"}}},
+    {"branch", .members = {"PAPI_BR_MSP", "PAPI_BR_INS"}},
+};
+
+typedef struct {
+    profr_counter_list *counters;
+    bool failed; /* memory was short */
+} expansion;
+
+const profr_papi_group *profr_papi_group_at(size_t position)
+{
+    return position < PROFR_LENGTH(groups) ? &groups[position] : NULL;
+}
+
+static const profr_papi_group *find_group(const char *name)
+{
+    for (size_t i = 0; i < PROFR_LENGTH(groups); i++)
+        if (strcmp(groups[i].name, name) == 0)
+            return &groups[i];
+    return NULL;
+}
+
+static bool is_listed(const expansion *so_far, const char *name)
+{
+    for (size_t i = 0; i < so_far->counters->count; i++)
+        if (strcmp(so_far->counters->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static void list(expansion *so_far, const char *name, profr_quality quality)
+{
+    if (is_listed(so_far, name))
+        return;
+    char *copy = strdup(name);
+    if (!copy || !PROFR_APPEND(*so_far->counters, (profr_counter){copy, quality})) {
+        free(copy);
+        so_far->failed = true;
+    }
+}
+
+static void warn(const char *name, const char *why)
+{
+    profr_warn("event_unavailable", name, NULL, 1, "PROF_METRICS: %.200s is not measured: %s.",
+               name, why);
+}
+
+static void add_event(expansion *so_far, const char *name)
+{
+    if (is_listed(so_far, name))
+        return;
+    /* No two metrics may have the same name. */
+    if (profr_metric_find_builtin(name)) {
+        profr_warn("event_unavailable", name, NULL, 1,
+                   "PROF_METRICS: %s is a built-in metric, not a PAPI event; leave it out.", name);
+        return;
+    }
+    profr_error why;
+    bool starts = profr_papi_try(name, &why);
+    if (!starts)
+        warn(name, why.text);
+    list(so_far, name, starts ? PROFR_EXACT : PROFR_UNMEASURED);
+}
+
+static bool starts(const char *name)
+{
+    profr_error ignored;
+    return profr_papi_try(name, &ignored);
+}
+
+static bool add_substitutes(expansion *so_far, const profr_papi_group *group)
+{
+    bool any = false;
+    for (const char *const *name = group->substitutes; *name; name++) {
+        if (starts(*name)) {
+            list(so_far, *name, PROFR_EXACT);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static bool add_pairs(expansion *so_far, const profr_papi_group *group)
+{
+    bool any = false;
+    for (size_t i = 0; group->pairs[i][0]; i++) {
+        if (starts(group->pairs[i][0]) && starts(group->pairs[i][1])) {
+            list(so_far, group->pairs[i][0], PROFR_EXACT);
+            list(so_far, group->pairs[i][1], PROFR_EXACT);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static void add_group(expansion *so_far, const profr_papi_group *group)
+{
+    profr_error why;
+    bool any_member = false;
+    for (const char *const *name = group->members; *name && !any_member; name++)
+        any_member = profr_papi_try(*name, &why);
+    if (!any_member && add_substitutes(so_far, group))
+        return;
+    bool any_pair = add_pairs(so_far, group);
+    if (!any_member && !any_pair)
+        warn(group->name, why.text);
+    for (const char *const *name = group->members; *name; name++) {
+        if (any_member || any_pair)
+            add_event(so_far, *name);
+        else
+            list(so_far, *name, PROFR_UNMEASURED);
+    }
+}
+
+bool profr_papi_expand(const char *const *names, size_t count, profr_counter_list *counters)
+{
+    expansion so_far = {counters, false};
+    for (size_t i = 0; i < count; i++) {
+        const profr_papi_group *group = find_group(names[i]);
+        if (group)
+            add_group(&so_far, group);
+        else
+            add_event(&so_far, names[i]);
+    }
+    return !so_far.failed;
+}

@@ -1,0 +1,25 @@
+/* From the names in PROF_METRICS to a list of events, with a warning for what cannot be had. */
+#ifndef PROFR_SOURCE_PAPI_GROUPS_H
+#define PROFR_SOURCE_PAPI_GROUPS_H
+
+#include "base/array.h"
+#include "source/counter_source.h"
+
+/* The lists end at NULL. */
+typedef struct {
+    const char *name;
+    const char *members[3];
+    const char *substitutes[3]; /* where no member can be had, any of these will do */
+    const char *pairs[5][2];    /* each is added where both of its events can be had */
+} profr_papi_group;
+
+/* NULL past the last. */
+const profr_papi_group *profr_papi_group_at(size_t position);
+
+typedef PROFR_ARRAY(profr_counter) profr_counter_list;
+
+/* Appends each event once, as exact if it starts and else as unmeasured, under a name that is
+ * never freed. False when memory is short. */
+bool profr_papi_expand(const char *const *names, size_t count, profr_counter_list *counters);
+
+#endif

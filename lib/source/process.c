@@ -1,0 +1,72 @@
+#include "source/process.h"
+
+#include "base/array.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A busy thread has used this much CPU time, and this fraction of the busiest one's. */
+enum { BUSY_NS = 10 * 1000 * 1000, BUSY_FRACTION = 10 };
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec time;
+    if (clock_gettime(clock, &time) != 0)
+        return 0;
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+uint64_t profr_process_cpu_ns(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+/* Not ru_maxrss, which survives exec and so may be the launcher's peak. */
+uint64_t profr_process_peak_rss_bytes(void)
+{
+    char status[4096];
+    int descriptor = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return 0;
+    ssize_t length = read(descriptor, status, sizeof status - 1);
+    close(descriptor);
+    status[length > 0 ? length : 0] = '\0';
+    const char *at = strstr(status, "\nVmHWM:");
+    if (!at)
+        return 0;
+    uint64_t kibibytes = 0;
+    for (at += strcspn(at, "0123456789"); *at >= '0' && *at <= '9'; at++)
+        kibibytes = kibibytes * 10 + (uint64_t)(*at - '0');
+    return *at ? kibibytes * 1024 : 0;
+}
+
+/* The kernel's encoding, as in pthread_getcpuclockid, which takes no kernel thread id. */
+static clockid_t cpu_clock_of(unsigned long thread_id)
+{
+    enum { SCHEDULER_TIME = 2, ONE_THREAD = 4 };
+    return (clockid_t)(~(unsigned)thread_id << 3 | ONE_THREAD | SCHEDULER_TIME);
+}
+
+uint64_t profr_process_busy_threads(void)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    if (!tasks)
+        return 0;
+    PROFR_ARRAY(uint64_t) times = {0};
+    uint64_t longest = 0, busy = 0;
+    for (const struct dirent *task; (task = readdir(tasks));) {
+        unsigned long thread_id = strtoul(task->d_name, NULL, 10);
+        uint64_t time = thread_id ? read_clock(cpu_clock_of(thread_id)) : 0;
+        if (time >= BUSY_NS && PROFR_APPEND(times, time) && time > longest)
+            longest = time;
+    }
+    closedir(tasks);
+    for (size_t i = 0; i < times.count; i++)
+        busy += times.items[i] >= longest / BUSY_FRACTION;
+    free(times.items);
+    return busy ? busy : 1;
+}
