@@ -50,3 +50,12 @@ profr_settle(MPI "${MPI_C_FOUND}" "an MPI library")
 profr_find_library(CJSON "the profreduce command, with cJSON" cjson/cJSON.h cjson)
 profr_find_library(PAPI "hardware counters with PAPI" papi.h papi)
 profr_find_library(HWLOC "placement with hwloc" hwloc.h hwloc)
+
+# NVTX is headers alone, which come with the CUDA toolkit. NVTX_ROOT says where to look first.
+profr_dependency(NVTX "forwarding of regions to NVTX")
+if(PROFREDUCE_NVTX)
+    find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h
+        HINTS ${NVTX_ROOT} ENV NVTX_ROOT ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
+        PATHS /usr/local/cuda PATH_SUFFIXES include)
+endif()
+profr_settle(NVTX "${NVTX_INCLUDE_DIR}" "nvtx3/nvToolsExt.h")

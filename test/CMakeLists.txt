@@ -35,7 +35,7 @@ function(profr_pytest_directory)
 endfunction()
 
 set(features "")
-foreach(name MPI CJSON PAPI HWLOC CUDA HIP)
+foreach(name MPI CJSON PAPI HWLOC CUDA HIP NVTX)
     if(PROFR_HAVE_${name})
         list(APPEND features ${name})
     endif()

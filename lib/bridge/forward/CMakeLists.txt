@@ -1,0 +1,7 @@
+target_sources(profr_core PRIVATE annotators.c forwarding.c gperftools.c symbols.c)
+if(PROFR_HAVE_NVTX)
+    target_sources(profr_core PRIVATE nvtx.c)
+    target_include_directories(profr_core SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
+else()
+    target_sources(profr_core PRIVATE nvtx_none.c)
+endif()
