@@ -29,9 +29,9 @@
 
 /* A region that ends with the enclosing block: called `name`, `name[n]`, or after the function.
  * These declare a variable. */
-#define PROF_SCOPE(name) PROFR_SCOPE_(PROFR_UNIQUE_, PROFR_IS_LITERAL_(name), name)
-#define PROF_SCOPE_N(name, n) PROFR_SCOPE_N_(PROFR_UNIQUE_, name, n)
-#define PROF_FUNCTION PROFR_SCOPE_(PROFR_UNIQUE_, 1, __func__)
+#define PROF_SCOPE(name) PROFR_SCOPE_(PROFR_IS_LITERAL_(name), name)
+#define PROF_SCOPE_N(name, n) PROFR_SCOPE_N_(name, n)
+#define PROF_FUNCTION PROFR_SCOPE_(1, __func__)
 
 /* Adds an unsigned 64-bit amount to a metric of your own, on the current region. */
 #define PROF_COUNT(name, amount) PROFR_COUNT_(name, amount)
@@ -113,39 +113,46 @@ static inline void profr_leave_scope_(const profr_scope *scope)
 
 #define PROFR_CALL_(call) call
 #define PROFR_COUNT_(name, amount) profr_count(name, (uint64_t)(amount))
-#define PROFR_SITE_(variable) static profr_site variable = {0, __FILE__, __LINE__}
+#define PROFR_SITE_ static profr_site profr_site_ = {0, __FILE__, __LINE__}
 
-/* The answer is kept in an enumerator, so that the compiler gives it before inlining: afterwards
- * one site could see a different literal from each caller. */
+/* The answer is kept in a constant, so that the compiler gives it before inlining: afterwards one
+ * site could see a different literal from each caller. */
 #define PROFR_IS_LITERAL_(name) __builtin_constant_p(name)
+#ifdef __cplusplus
+#define PROFR_CONSTANT_(constant, value) constexpr int constant = (value)
+#else
+#define PROFR_CONSTANT_(constant, value) enum { constant = (value) }
+#endif
 
-#define PROFR_MARK_(function, name)                                                                \
-    do {                                                                                           \
-        PROFR_SITE_(profr_site_);                                                                  \
-        enum { profr_literal_ = PROFR_IS_LITERAL_(name) };                                         \
-        (void)(profr_literal_ != 0 ? function##_literal : function)(&profr_site_, name);           \
-    } while (0)
+/* The site's name is fixed and local. A numbered one would differ between the files that include
+ * an inline function, and the linker would then merge the sites of different regions. */
+#define PROFR_AT_SITE_(function, literal, name)                                                    \
+    __extension__({                                                                                \
+        PROFR_SITE_;                                                                               \
+        PROFR_CONSTANT_(profr_literal_, literal);                                                  \
+        (profr_literal_ != 0 ? function##_literal : function)(&profr_site_, name);                 \
+    })
 
-#define PROFR_GUARD_(id)                                                                           \
-    __attribute__((cleanup(profr_leave_scope_), unused)) const profr_scope PROFR_JOIN_(id, scope)
+#define PROFR_MARK_(function, name) (void)PROFR_AT_SITE_(function, PROFR_IS_LITERAL_(name), name)
 
-#define PROFR_SCOPE_(id, literal, name)                                                            \
-    PROFR_SITE_(PROFR_JOIN_(id, site));                                                            \
-    enum { PROFR_JOIN_(id, is_literal) = (literal) };                                              \
-    PROFR_GUARD_(id) = (PROFR_JOIN_(id, is_literal) != 0 ? profr_start_literal : profr_start)(     \
-        &PROFR_JOIN_(id, site), name)
+#define PROFR_GUARD_                                                                               \
+    __attribute__((cleanup(profr_leave_scope_), unused)) const profr_scope PROFR_JOIN_(            \
+        profr_scope_, __COUNTER__)
 
-#define PROFR_SCOPE_N_(id, name, n)                                                                \
-    PROFR_SITE_(PROFR_JOIN_(id, site));                                                            \
-    PROFR_GUARD_(id) = profr_start_numbered(&PROFR_JOIN_(id, site), name, (int64_t)(n))
+#define PROFR_SCOPE_(literal, name) PROFR_GUARD_ = PROFR_AT_SITE_(profr_start, literal, name)
+
+#define PROFR_SCOPE_N_(name, n)                                                                    \
+    PROFR_GUARD_ = __extension__({                                                                 \
+        PROFR_SITE_;                                                                               \
+        profr_start_numbered(&profr_site_, name, (int64_t)(n));                                    \
+    })
 
 #define PROFR_STREAM_(function, name, stream)                                                      \
     do {                                                                                           \
-        PROFR_SITE_(profr_site_);                                                                  \
+        PROFR_SITE_;                                                                               \
         function(&profr_site_, name, stream);                                                      \
     } while (0)
 
-#define PROFR_UNIQUE_ PROFR_JOIN_(profr_, __COUNTER__)
 #define PROFR_JOIN_(first, second) PROFR_PASTE_(first, second)
 #define PROFR_PASTE_(first, second) first##second
 
@@ -153,18 +160,22 @@ static inline void profr_leave_scope_(const profr_scope *scope)
 
 #include <time.h>
 
-/* Strict ISO C hides the monotonic clock from <time.h>, though the C library has it. */
 #ifdef CLOCK_MONOTONIC
-#define PROFR_MONOTONIC_ CLOCK_MONOTONIC
+typedef struct timespec profr_time_;
+#define PROFR_READ_CLOCK_(time) clock_gettime(CLOCK_MONOTONIC, time)
 #else
-#define PROFR_MONOTONIC_ 1
-int clock_gettime(int clock, struct timespec *time);
+/* Strict ISO C hides the monotonic clock and its type from <time.h>, though Linux has both. */
+typedef struct {
+    long tv_sec, tv_nsec;
+} profr_time_;
+int profr_clock_gettime_(int, profr_time_ *) __asm__("clock_gettime");
+#define PROFR_READ_CLOCK_(time) profr_clock_gettime_(1, time)
 #endif
 
 static inline double profr_now(void)
 {
-    struct timespec now;
-    clock_gettime(PROFR_MONOTONIC_, &now);
+    profr_time_ now;
+    PROFR_READ_CLOCK_(&now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
@@ -207,13 +218,13 @@ static inline void profr_adopt(const profr_place *place)
 }
 
 /* Arguments count as used, but are not evaluated. */
-#define PROFR_MENTION_(argument) (0 ? (void)(argument) : (void)0)
+#define PROFR_MENTION_(argument) ((void)(0 ? ((void)(argument), 0) : 0))
 
 #define PROFR_CALL_(call) ((void)0)
 #define PROFR_COUNT_(name, amount) (PROFR_MENTION_(name), PROFR_MENTION_(amount))
 #define PROFR_MARK_(function, name) PROFR_MENTION_(name)
-#define PROFR_SCOPE_(id, literal, name) PROFR_MENTION_(name)
-#define PROFR_SCOPE_N_(id, name, n) (PROFR_MENTION_(name), PROFR_MENTION_(n))
+#define PROFR_SCOPE_(literal, name) PROFR_MENTION_(name)
+#define PROFR_SCOPE_N_(name, n) (PROFR_MENTION_(name), PROFR_MENTION_(n))
 #define PROFR_STREAM_(function, name, stream) (PROFR_MENTION_(name), PROFR_MENTION_(stream))
 
 #endif /* PROF_DISABLE */
