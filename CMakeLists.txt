@@ -13,6 +13,7 @@ include(Dependencies)
 
 add_subdirectory(lib)
 add_subdirectory(tools/profreduce)
+include(Install)
 if(PROFREDUCE_EXAMPLES)
     add_subdirectory(examples)
 endif()
