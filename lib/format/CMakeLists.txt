@@ -1,1 +1,1 @@
-target_sources(profr_core PRIVATE rank_write.c)
+target_sources(profr_core PRIVATE facts_write.c rank_write.c summary_write.c)

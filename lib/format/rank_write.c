@@ -1,6 +1,7 @@
 #include "format/rank_write.h"
 
 #include "base/json.h"
+#include "format/facts_write.h"
 
 static void write_run(profr_json *json, const profr_run *run)
 {
@@ -13,25 +14,6 @@ static void write_run(profr_json *json, const profr_run *run)
     if (run->start_time)
         profr_json_string(json, "start_time", run->start_time);
     profr_json_end_object(json);
-}
-
-static void write_facts(profr_json *json, const profr_facts *facts)
-{
-    profr_json_break(json);
-    profr_json_integer(json, "rank", facts->rank);
-    for (size_t i = 0; i < profr_fact_field_count; i++) {
-        const profr_fact_field *field = &profr_fact_fields[i];
-        if (!field->in_rank_file)
-            continue;
-        if (field->is_text) {
-            if (*profr_fact_text(facts, field))
-                profr_json_string(json, field->key, *profr_fact_text(facts, field));
-        } else {
-            const uint64_t *number = profr_fact_number(facts, field);
-            if (*number || number == &facts->elapsed_ns)
-                profr_json_integer(json, field->key, *number);
-        }
-    }
 }
 
 static void write_metadata(profr_json *json, const profr_rank *rank)
@@ -170,7 +152,8 @@ void profr_rank_write(profr_sink *sink, const profr_rank *rank, bool single_line
     profr_json_string(&json, "format", PROFR_RANK_FORMAT);
     profr_json_integer(&json, "version", PROFR_RANK_VERSION);
     write_run(&json, &rank->run);
-    write_facts(&json, &rank->facts);
+    profr_json_break(&json);
+    profr_facts_write(&json, &rank->facts, true);
     write_metadata(&json, rank);
     write_metrics(&json, rank);
     write_warnings(&json, rank);

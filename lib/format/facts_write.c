@@ -1,0 +1,19 @@
+#include "format/facts_write.h"
+
+void profr_facts_write(profr_json *json, const profr_facts *facts, bool for_rank_file)
+{
+    profr_json_integer(json, "rank", facts->rank);
+    for (size_t i = 0; i < profr_fact_field_count; i++) {
+        const profr_fact_field *field = &profr_fact_fields[i];
+        if (for_rank_file && !field->in_rank_file)
+            continue;
+        if (field->is_text) {
+            if (*profr_fact_text(facts, field))
+                profr_json_string(json, field->key, *profr_fact_text(facts, field));
+        } else {
+            const uint64_t *number = profr_fact_number(facts, field);
+            if (*number || number == &facts->elapsed_ns)
+                profr_json_integer(json, field->key, *number);
+        }
+    }
+}

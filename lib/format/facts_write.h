@@ -1,0 +1,11 @@
+/* A rank's facts, which rank files and summaries spell alike. */
+#ifndef PROFR_FORMAT_FACTS_WRITE_H
+#define PROFR_FORMAT_FACTS_WRITE_H
+
+#include "base/json.h"
+#include "profile/facts.h"
+
+/* Writes those that are known as members of the open object. Async-signal-safe. */
+void profr_facts_write(profr_json *json, const profr_facts *facts, bool for_rank_file);
+
+#endif

@@ -1,0 +1,263 @@
+#include "format/summary_write.h"
+
+#include "base/json.h"
+#include "format/facts_write.h"
+#include "profile/derived.h"
+#include "profile/overhead.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    profr_json json;
+    const profr_summary *summary;
+    profr_derived derived[PROFR_MOST_DERIVED];
+    size_t derived_count;
+    PROFR_ARRAY(uint32_t) counters;  /* the metrics that are null where a region lacks them */
+    PROFR_ARRAY(const char *) names; /* scratch for one path */
+} writer;
+
+const char *profr_unit_name(profr_unit unit)
+{
+    return unit == PROFR_UNIT_NANOSECONDS ? "seconds"
+           : unit == PROFR_UNIT_BYTES     ? "bytes"
+                                          : "count";
+}
+
+static void write_run(profr_json *json, const profr_summary *summary)
+{
+    profr_json_break(json);
+    profr_json_begin_object(json, "run");
+    profr_json_string(json, "id", summary->run.id);
+    profr_json_integer(json, "ranks", summary->run.ranks);
+    profr_json_begin_array(json, "missing_ranks");
+    for (size_t i = 0; i < summary->missing_count; i++)
+        for (uint64_t rank = summary->missing[i].first; rank <= summary->missing[i].last; rank++)
+            profr_json_integer(json, NULL, rank);
+    profr_json_end_array(json);
+    if (summary->run.program)
+        profr_json_string(json, "program", summary->run.program);
+    if (summary->run.start_time)
+        profr_json_string(json, "start_time", summary->run.start_time);
+    double overhead = profr_overhead_share(summary);
+    if (!isnan(overhead))
+        profr_json_real(json, "estimated_overhead", overhead);
+    profr_json_end_object(json);
+
+    profr_json_break(json);
+    profr_json_begin_object(json, "metadata");
+    for (size_t i = 0; i < summary->metadata_count; i++)
+        profr_json_string(json, summary->metadata[i].key, summary->metadata[i].value);
+    profr_json_end_object(json);
+}
+
+static void write_metric_list(profr_json *json, const profr_summary *summary)
+{
+    profr_json_break(json);
+    profr_json_begin_array(json, "metrics");
+    for (size_t i = 0; i < summary->metric_count; i++) {
+        const profr_metric *metric = &summary->metrics[i].metric;
+        profr_json_break(json);
+        profr_json_begin_object(json, NULL);
+        profr_json_string(json, "name", metric->name);
+        profr_json_string(json, "source", profr_source_name(metric->source));
+        profr_json_string(json, "unit", profr_unit_name(metric->unit));
+        profr_json_integer(json, "ranks", summary->metrics[i].ranks);
+        profr_json_end_object(json);
+    }
+    profr_json_end_array(json);
+}
+
+static void write_path(writer *out, uint32_t row)
+{
+    const profr_row *rows = out->summary->rows;
+    out->names.count = 0;
+    for (; rows[row].parent != PROFR_NONE; row = rows[row].parent)
+        if (!PROFR_APPEND(out->names, rows[row].name))
+            out->json.sink->error = ENOMEM;
+    profr_json_begin_array(&out->json, "path");
+    while (out->names.count > 0)
+        profr_json_string(&out->json, NULL, out->names.items[--out->names.count]);
+    profr_json_end_array(&out->json);
+}
+
+static void write_statistic(writer *out, const profr_row *row, const profr_statistic *statistic)
+{
+    profr_json *json = &out->json;
+    const profr_metric *metric = &out->summary->metrics[statistic->metric].metric;
+    bool is_time = metric->unit == PROFR_UNIT_NANOSECONDS;
+    void (*write_amount)(profr_json *, const char *, profr_u128) =
+        is_time ? profr_json_seconds : profr_json_integer;
+    double divisor = is_time ? 1e9 : 1;
+    profr_json_break(json);
+    profr_json_begin_object(json, metric->name);
+    write_amount(json, "min", statistic->min);
+    profr_json_integer(json, "min_rank", statistic->min_rank);
+    write_amount(json, "max", statistic->max);
+    profr_json_integer(json, "max_rank", statistic->max_rank);
+    profr_json_real(json, "mean", statistic->mean / divisor);
+    profr_json_real(json, "stddev", statistic->stddev / divisor);
+    write_amount(json, "sum", statistic->sum);
+    profr_json_real(json, "imbalance", profr_statistic_imbalance(statistic));
+    profr_json_integer(json, "ranks", statistic->ranks);
+    if (metric->source == PROFR_SOURCE_USER)
+        profr_json_real(json, "rate", profr_derived_rate(row, statistic->metric).value);
+    if (statistic->estimated)
+        profr_json_bool(json, "estimated", true);
+    profr_json_end_object(json);
+}
+
+static void write_statistics(writer *out, const profr_row *row)
+{
+    profr_json_begin_object(&out->json, "metrics");
+    for (uint32_t i = 0; i < row->statistic_count; i++)
+        write_statistic(out, row, &row->statistics[i]);
+    for (size_t i = 0; i < out->counters.count && !row->is_kernel; i++) {
+        uint32_t metric = out->counters.items[i];
+        if (!profr_row_statistic(row, metric))
+            profr_json_null(&out->json, out->summary->metrics[metric].metric.name);
+    }
+    profr_json_end_object(&out->json);
+}
+
+static void write_derived(writer *out, const profr_row *row)
+{
+    profr_json *json = &out->json;
+    profr_json_break(json);
+    profr_json_begin_object(json, "derived");
+    for (size_t i = 0; i < out->derived_count; i++) {
+        profr_figure figure = profr_derived_figure(&out->derived[i], row);
+        if (isnan(figure.value)) {
+            profr_json_null(json, out->derived[i].key);
+            continue;
+        }
+        profr_json_begin_object(json, out->derived[i].key);
+        profr_json_real(json, "value", figure.value);
+        if (figure.estimated)
+            profr_json_bool(json, "estimated", true);
+        profr_json_end_object(json);
+    }
+    profr_json_end_object(json);
+}
+
+static void write_kernels(writer *out, const uint32_t *rows, size_t count)
+{
+    profr_json *json = &out->json;
+    profr_json_break(json);
+    profr_json_begin_array(json, "kernels");
+    for (size_t i = 0; i < count; i++) {
+        const profr_row *kernel = &out->summary->rows[rows[i]];
+        profr_json_break(json);
+        profr_json_begin_object(json, NULL);
+        profr_json_string(json, "name", kernel->name);
+        profr_json_integer(json, "ranks", kernel->ranks);
+        write_statistics(out, kernel);
+        profr_json_end_object(json);
+    }
+    profr_json_end_array(json);
+}
+
+/* rows[0] is the region, and its kernels follow. */
+static void write_region(writer *out, const uint32_t *rows, size_t kernel_count)
+{
+    profr_json *json = &out->json;
+    const profr_row *row = &out->summary->rows[rows[0]];
+    profr_json_break(json);
+    profr_json_begin_object(json, NULL);
+    write_path(out, rows[0]);
+    profr_json_integer(json, "ranks", row->ranks);
+    profr_json_integer(json, "threads", row->threads);
+    if (row->longest_ns) {
+        profr_json_seconds(json, "shortest_call", row->shortest_ns);
+        profr_json_seconds(json, "longest_call", row->longest_ns);
+    }
+    if (row->open)
+        profr_json_bool(json, "open", true);
+    write_statistics(out, row);
+    if (out->derived_count > 0)
+        write_derived(out, row);
+    if (kernel_count > 0)
+        write_kernels(out, rows + 1, kernel_count);
+    profr_json_end_object(json);
+}
+
+static void write_regions(writer *out, const uint32_t *rows, size_t count)
+{
+    profr_json_break(&out->json);
+    profr_json_begin_array(&out->json, "regions");
+    for (size_t first = 0, next; first < count && !out->json.sink->error; first = next) {
+        for (next = first + 1; next < count && out->summary->rows[rows[next]].is_kernel;)
+            next++;
+        write_region(out, rows + first, next - first - 1);
+    }
+    profr_json_end_array(&out->json);
+}
+
+static void write_remarks(writer *out, const char *key, const profr_remark *remarks, size_t count)
+{
+    profr_json *json = &out->json;
+    profr_json_break(json);
+    profr_json_begin_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        profr_json_break(json);
+        profr_json_begin_object(json, NULL);
+        profr_json_string(json, "kind", remarks[i].kind);
+        profr_json_string(json, "text", remarks[i].text);
+        if (remarks[i].row != PROFR_NONE)
+            write_path(out, remarks[i].row);
+        if (remarks[i].rank != PROFR_NONE)
+            profr_json_integer(json, "rank", remarks[i].rank);
+        profr_json_end_object(json);
+    }
+    profr_json_end_array(json);
+}
+
+static void write_ranks(profr_json *json, const profr_summary *summary)
+{
+    profr_json_break(json);
+    profr_json_begin_array(json, "ranks");
+    for (size_t i = 0; i < summary->rank_count; i++) {
+        profr_json_break(json);
+        profr_json_begin_object(json, NULL);
+        profr_facts_write(json, &summary->ranks[i], false);
+        profr_json_end_object(json);
+    }
+    profr_json_end_array(json);
+}
+
+void profr_summary_write_rows(profr_sink *sink, const profr_summary *summary, const uint32_t *rows,
+                              size_t row_count)
+{
+    writer out = {.json = {.sink = sink}, .summary = summary};
+    out.derived_count = profr_derived_list(summary, out.derived);
+    for (uint32_t i = 0; i < summary->metric_count; i++)
+        if (profr_source_is_counter(summary->metrics[i].metric.source) &&
+            !PROFR_APPEND(out.counters, i))
+            sink->error = ENOMEM;
+    profr_json_begin_object(&out.json, NULL);
+    profr_json_string(&out.json, "format", PROFR_SUMMARY_FORMAT);
+    profr_json_integer(&out.json, "version", PROFR_SUMMARY_VERSION);
+    write_run(&out.json, summary);
+    write_metric_list(&out.json, summary);
+    write_regions(&out, rows, row_count);
+    write_remarks(&out, "findings", NULL, 0);
+    write_remarks(&out, "warnings", summary->warnings.items, summary->warnings.count);
+    write_ranks(&out.json, summary);
+    profr_json_end_object(&out.json);
+    free(out.counters.items);
+    free(out.names.items);
+}
+
+void profr_summary_write(profr_sink *sink, const profr_summary *summary)
+{
+    uint32_t *rows = malloc(summary->row_count * sizeof *rows);
+    if (!rows) {
+        sink->error = ENOMEM;
+        return;
+    }
+    for (uint32_t i = 0; i < summary->row_count; i++)
+        rows[i] = i;
+    profr_summary_write_rows(sink, summary, rows, summary->row_count);
+    free(rows);
+}

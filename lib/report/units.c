@@ -1,0 +1,65 @@
+#include "report/units.h"
+
+enum { MOST_DECIMALS = 9, SMALLEST_SHORTENED_COUNT = 100000 };
+
+static const double powers_of_ten[MOST_DECIMALS + 1] = {1,   1e1, 1e2, 1e3, 1e4,
+                                                        1e5, 1e6, 1e7, 1e8, 1e9};
+
+/* value / unit, scaled before it is divided so that an exact half, such as 2.625 s, stays one. */
+static void write_digits(profr_sink *sink, double value, double unit, bool trim)
+{
+    int decimals = 0;
+    while (decimals < MOST_DECIMALS && value * powers_of_ten[decimals] / unit < 99.95)
+        decimals++;
+    double scaled = value * powers_of_ten[decimals] / unit;
+    if (decimals == 0) {
+        profr_sink_fixed(sink, scaled, 0);
+        return;
+    }
+    uint64_t digits = (uint64_t)(scaled + 0.5);
+    for (; trim && decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    uint64_t one = (uint64_t)powers_of_ten[decimals];
+    profr_sink_integer(sink, digits / one);
+    if (decimals > 0) {
+        profr_sink_char(sink, '.');
+        profr_sink_padded(sink, digits % one, decimals);
+    }
+}
+
+static void write_scaled(profr_sink *sink, double value, double step, const char *const *suffixes)
+{
+    double unit = 1;
+    for (; suffixes[1] && value / unit >= 999.5; suffixes++)
+        unit *= step;
+    write_digits(sink, value, unit, unit == 1);
+    profr_sink_text(sink, *suffixes);
+}
+
+void profr_units_number(profr_sink *sink, double value)
+{
+    write_digits(sink, value, 1, true);
+}
+
+void profr_units_amount(profr_sink *sink, double amount, profr_unit unit)
+{
+    static const char *const times[] = {" ns", " us", " ms", " s", NULL};
+    static const char *const sizes[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB", NULL};
+    static const char *const counts[] = {"", "k", "M", "G", "T", "P", "E", "Z", "Y", NULL};
+    if (amount == 0)
+        profr_sink_char(sink, '0');
+    else if (unit == PROFR_UNIT_NANOSECONDS)
+        write_scaled(sink, amount, 1000, times);
+    else if (unit == PROFR_UNIT_BYTES)
+        write_scaled(sink, amount, 1024, sizes);
+    else if (amount + 0.5 < SMALLEST_SHORTENED_COUNT)
+        profr_units_number(sink, amount);
+    else
+        write_scaled(sink, amount, 1000, counts);
+}
+
+void profr_units_percent(profr_sink *sink, double fraction)
+{
+    profr_sink_fixed(sink, 100 * fraction, 0);
+    profr_sink_char(sink, '%');
+}

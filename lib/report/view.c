@@ -1,0 +1,119 @@
+#include "report/view.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+typedef struct {
+    const profr_row *row;
+    double key;
+} sibling;
+
+double profr_run_time(const profr_summary *summary)
+{
+    const profr_statistic *wall = profr_row_statistic(&summary->rows[0], PROFR_WALL);
+    return wall ? (double)wall->max : 0;
+}
+
+/* Device time counts too: a region that only launches kernels takes almost no wall time. */
+static double longest_time(const profr_summary *summary, const profr_row *row)
+{
+    uint64_t longest = 0;
+    for (uint32_t i = 0; i < row->statistic_count; i++) {
+        const profr_statistic *statistic = &row->statistics[i];
+        const profr_metric *metric = &summary->metrics[statistic->metric].metric;
+        bool on_device =
+            metric->source == PROFR_SOURCE_GPU && metric->unit == PROFR_UNIT_NANOSECONDS;
+        if ((on_device || statistic->metric == PROFR_WALL) && statistic->max > longest)
+            longest = statistic->max;
+    }
+    return (double)longest;
+}
+
+static bool passes_filter(const profr_view *view, const profr_row *row)
+{
+    const char *filter = view->options.filter;
+    return !filter || fnmatch(filter, row->name, 0) == 0 ||
+           (row->is_kernel && fnmatch(filter, view->summary->rows[row->parent].name, 0) == 0);
+}
+
+/* Sets how many shown rows each row's subtree has, itself included; 0 hides it. */
+static void choose(profr_view *view, uint32_t *sizes, bool *wanted)
+{
+    const profr_summary *summary = view->summary;
+    double threshold = view->options.min_percent * profr_run_time(summary);
+    for (size_t i = summary->row_count - 1; i > 0; i--) {
+        const profr_row *row = &summary->rows[i];
+        if (!wanted[i])
+            wanted[i] = 100 * longest_time(summary, row) >= threshold && passes_filter(view, row);
+        wanted[row->parent] |= wanted[i];
+        uint32_t depth = summary->rows[row->parent].depth + !row->is_kernel;
+        if (wanted[i] && depth <= view->options.depth)
+            sizes[row->parent] += ++sizes[i];
+        else if (row->is_kernel)
+            view->hidden_kernels++;
+        else
+            view->hidden_regions++;
+    }
+    view->row_count = ++sizes[0];
+}
+
+static double sort_key(const profr_view_options *options, const profr_row *row)
+{
+    const profr_statistic *statistic = profr_row_statistic(row, options->sort_metric);
+    if (!statistic || options->sort == PROFR_SORT_NAME)
+        return -1;
+    return options->sort == PROFR_SORT_MEAN  ? statistic->mean
+           : options->sort == PROFR_SORT_MIN ? (double)statistic->min
+           : options->sort == PROFR_SORT_MAX ? (double)statistic->max
+                                             : (double)statistic->max - statistic->mean;
+}
+
+static int compare_siblings(const void *first, const void *second, void *options)
+{
+    const sibling *a = first, *b = second;
+    if (a->row->parent != b->row->parent)
+        return a->row->parent < b->row->parent ? -1 : 1;
+    if (a->row->is_kernel != b->row->is_kernel)
+        return a->row->is_kernel ? -1 : 1;
+    if (((const profr_view_options *)options)->sort == PROFR_SORT_NAME)
+        return strcmp(a->row->name, b->row->name);
+    if (a->key != b->key)
+        return a->key > b->key ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+bool profr_view_make(profr_view *view, const profr_summary *summary, profr_view_options options)
+{
+    *view = (profr_view){.summary = summary, .options = options};
+    uint32_t *sizes = PROFR_NEW(&view->arena, uint32_t, summary->row_count);
+    uint32_t *next_place = PROFR_NEW(&view->arena, uint32_t, summary->row_count);
+    bool *wanted = PROFR_NEW(&view->arena, bool, summary->row_count);
+    sibling *shown = PROFR_NEW(&view->arena, sibling, summary->row_count);
+    view->rows = PROFR_NEW(&view->arena, uint32_t, summary->row_count);
+    if (view->arena.failed)
+        return false;
+    choose(view, sizes, wanted);
+
+    size_t count = 0;
+    for (const profr_row *row = summary->rows + 1; row < summary->rows + summary->row_count; row++)
+        if (sizes[row - summary->rows])
+            shown[count++] = (sibling){row, sort_key(&options, row)};
+    if (options.sort != PROFR_SORT_MEAN || options.sort_metric != PROFR_WALL)
+        qsort_r(shown, count, sizeof *shown, compare_siblings, &options);
+
+    /* A parent is placed before its children, and each child leaves room for its subtree. */
+    next_place[0] = 1;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = (uint32_t)(shown[i].row - summary->rows);
+        uint32_t *place = &next_place[shown[i].row->parent];
+        view->rows[*place] = row;
+        next_place[row] = *place + 1;
+        *place += sizes[row];
+    }
+    return true;
+}
+
+void profr_view_free(profr_view *view)
+{
+    profr_arena_free(&view->arena);
+}

@@ -1,0 +1,47 @@
+/* Which of a summary's rows a report shows, and in what order. Every format goes through this. */
+#ifndef PROFR_REPORT_VIEW_H
+#define PROFR_REPORT_VIEW_H
+
+#include "profile/summary.h"
+
+/* Largest first, except for names. An imbalance is max - mean. */
+typedef enum {
+    PROFR_SORT_MEAN,
+    PROFR_SORT_MIN,
+    PROFR_SORT_MAX,
+    PROFR_SORT_IMBALANCE,
+    PROFR_SORT_NAME
+} profr_sort;
+
+typedef struct {
+    uint32_t metric; /* whose statistics the table shows */
+    profr_sort sort;
+    uint32_t sort_metric;
+    uint32_t depth;     /* the deepest level shown; 1 is the top */
+    double min_percent; /* of the run, held against a region's maximum wall or device time */
+    const char *filter; /* a glob on names, or NULL */
+    bool flat;          /* the ranks were folded with PROFR_FOLD_FLAT */
+} profr_view_options;
+
+/* Everything, in the summary's own order. */
+#define PROFR_VIEW_ALL                                                                             \
+    ((profr_view_options){.metric = PROFR_WALL, .sort_metric = PROFR_WALL, .depth = UINT32_MAX})
+
+typedef struct {
+    const profr_summary *summary;
+    profr_view_options options;
+    /* In tree order: the whole run first, every row's ancestors, a region's kernels after it. */
+    uint32_t *rows;
+    size_t row_count;
+    size_t hidden_regions, hidden_kernels;
+    profr_arena arena;
+} profr_view;
+
+/* False when memory is short. Free the view either way. */
+bool profr_view_make(profr_view *view, const profr_summary *summary, profr_view_options options);
+void profr_view_free(profr_view *view);
+
+/* The longest that any rank ran, in nanoseconds. */
+double profr_run_time(const profr_summary *summary);
+
+#endif
