@@ -16,7 +16,7 @@ typedef struct {
     bool available; /* false: asked for, but this rank cannot measure it */
 } profr_rank_metric;
 
-/* Includes the region's children. */
+/* Includes the region's children, unless the region only places them: the fold adds those. */
 typedef struct {
     uint64_t amount;
     uint32_t metric; /* index into the rank's metrics; at most once in a region */
@@ -62,7 +62,7 @@ typedef struct {
     profr_run run;
     profr_facts facts;
     profr_rank_metric *metrics;
-    profr_thread_profile *threads; /* the first one called PROF_INIT */
+    profr_thread_profile *threads; /* one or more; the first called PROF_INIT */
     profr_metadatum *metadata;
     profr_rank_warning *warnings;
     uint32_t metric_count, thread_count, metadata_count, warning_count;

@@ -6,8 +6,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "profile/merge.h"
-
-#define PROFR_NONE UINT32_MAX
+#include "profile/paths.h"
 
 typedef struct {
     profr_u128 sum;

@@ -1,0 +1,40 @@
+/* What a merge holds, for the code that fills it and the code that summarises it. */
+#ifndef PROFR_PROFILE_MERGED_H
+#define PROFR_PROFILE_MERGED_H
+
+#include "base/arena.h"
+#include "profile/merge.h"
+#include "profile/packet.h"
+
+typedef struct profr_merged_value {
+    profr_moments moments;
+    struct profr_merged_value *next;
+    uint32_t metric;
+    uint32_t packet; /* the latest that it takes account of */
+} profr_merged_value;
+
+typedef struct {
+    profr_visits visits;
+    profr_merged_value *values;
+} profr_merged_path;
+
+/* Sorted by key and subject. */
+typedef PROFR_ARRAY(profr_note) profr_notes;
+
+struct profr_merge {
+    profr_run run; /* as the lowest rank has it */
+    profr_rank_set ranks;
+    PROFR_ARRAY(profr_facts) facts;
+    PROFR_ARRAY(profr_packet_metric) metrics;
+    profr_index metric_index;
+    profr_paths paths;
+    PROFR_ARRAY(profr_merged_path) totals; /* for each path */
+    profr_notes metadata, warnings;
+    uint32_t packets;
+    /* Ranks share most of their facts, so each text is kept once. */
+    PROFR_ARRAY(const char *) texts;
+    profr_index text_index;
+    profr_arena arena;
+};
+
+#endif

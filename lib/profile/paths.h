@@ -1,0 +1,29 @@
+/* A union of call trees: gives each path a number, parents before children. */
+#ifndef PROFR_PROFILE_PATHS_H
+#define PROFR_PROFILE_PATHS_H
+
+#include "base/array.h"
+#include "base/index.h"
+
+#define PROFR_NONE UINT32_MAX
+
+typedef struct {
+    const char *name;
+    uint32_t parent; /* PROFR_NONE for path 0, the whole run */
+    bool is_kernel;
+} profr_path;
+
+/* All zeros is an empty set. */
+typedef struct {
+    PROFR_ARRAY(profr_path) list;
+    profr_index index;
+} profr_paths;
+
+/* Finds or appends the path, borrowing its name. PROFR_NONE when memory is short. */
+uint32_t profr_paths_add(profr_paths *paths, profr_path path);
+
+/* Saves growing step by step. False when memory is short. */
+bool profr_paths_reserve(profr_paths *paths, uint32_t count);
+void profr_paths_free(profr_paths *paths);
+
+#endif
