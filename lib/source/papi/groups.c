@@ -10,10 +10,8 @@ static const profr_papi_group groups[] = {
     {"ipc", .members = {"PAPI_TOT_INS", "PAPI_TOT_CYC"}},
     {"flops", .members = {"PAPI_FP_OPS"}, .substitutes = {"PAPI_DP_OPS", "PAPI_SP_OPS"}},
     {"cache", .members = {"PAPI_L1_DCM", "PAPI_L1_DCA"},
-     .pairs = {{"PAPI_L2_DCM", "PAPI_L2_DCA"},
-               {"PAPI_L2_TCM", "PAPI_L2_TCA"},
-               {"PAPI_L3_DCM", "PAPI_L3_DCA"},
-               {"PAPI_L3_TCM", "PAPI_L3_TCA"}}},
+     .levels = {{{"PAPI_L2_DCM", "PAPI_L2_DCA"}, {"PAPI_L2_TCM", "PAPI_L2_TCA"}},
+                {{"PAPI_L3_DCM", "PAPI_L3_DCA"}, {"PAPI_L3_TCM", "PAPI_L3_TCA"}}}},
     {"branch", .members = {"PAPI_BR_MSP", "PAPI_BR_INS"}},
 };
 
@@ -95,36 +93,35 @@ static bool add_substitutes(expansion *so_far, const profr_papi_group *group)
     return any;
 }
 
-static bool add_pairs(expansion *so_far, const profr_papi_group *group)
+static bool add_pair(expansion *so_far, profr_papi_pair pair)
 {
-    bool any = false;
-    for (size_t i = 0; group->pairs[i][0]; i++) {
-        if (starts(group->pairs[i][0]) && starts(group->pairs[i][1])) {
-            list(so_far, group->pairs[i][0], PROFR_EXACT);
-            list(so_far, group->pairs[i][1], PROFR_EXACT);
-            any = true;
-        }
-    }
-    return any;
+    if (!pair.misses || !starts(pair.misses) || !starts(pair.accesses))
+        return false;
+    list(so_far, pair.misses, PROFR_EXACT);
+    list(so_far, pair.accesses, PROFR_EXACT);
+    return true;
 }
 
+/* The members come first, because the last events are dropped if not all fit. */
 static void add_group(expansion *so_far, const profr_papi_group *group)
 {
     profr_error why;
-    bool any_member = false;
-    for (const char *const *name = group->members; *name && !any_member; name++)
-        any_member = profr_papi_try(*name, &why);
+    bool any_member = profr_papi_try(group->members[0], &why);
+    for (const char *const *name = group->members + 1; *name && !any_member; name++)
+        any_member = starts(*name);
     if (!any_member && add_substitutes(so_far, group))
         return;
-    bool any_pair = add_pairs(so_far, group);
-    if (!any_member && !any_pair)
-        warn(group->name, why.text);
     for (const char *const *name = group->members; *name; name++) {
-        if (any_member || any_pair)
+        if (any_member)
             add_event(so_far, *name);
         else
             list(so_far, *name, PROFR_UNMEASURED);
     }
+    bool any_level = false;
+    for (size_t i = 0; i < PROFR_LENGTH(group->levels); i++)
+        any_level |= add_pair(so_far, group->levels[i][0]) || add_pair(so_far, group->levels[i][1]);
+    if (!any_member)
+        warn(any_level ? group->members[0] : group->name, why.text);
 }
 
 bool profr_papi_expand(const char *const *names, size_t count, profr_counter_list *counters)

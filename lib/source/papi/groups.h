@@ -5,12 +5,17 @@
 #include "base/array.h"
 #include "source/counter_source.h"
 
-/* The lists end at NULL. */
+typedef struct {
+    const char *misses, *accesses;
+} profr_papi_pair;
+
+/* Unused places are NULL. */
 typedef struct {
     const char *name;
     const char *members[3];
     const char *substitutes[3]; /* where no member can be had, any of these will do */
-    const char *pairs[5][2];    /* each is added where both of its events can be had */
+    /* Optional. For each further level of cache, the first pair that can be had whole. */
+    profr_papi_pair levels[2][2];
 } profr_papi_group;
 
 /* NULL past the last. */
