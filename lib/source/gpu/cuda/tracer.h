@@ -1,0 +1,26 @@
+/* Kernels and copies, through CUPTI. A callback on the launching thread notes the region, and the
+ * record of the finished work finds it again, so a region's start and stop cost nothing more. */
+#ifndef PROFR_SOURCE_GPU_CUDA_TRACER_H
+#define PROFR_SOURCE_GPU_CUDA_TRACER_H
+
+#include "source/gpu/cuda/libraries.h"
+
+typedef struct {
+    void (*first_use)(void);    /* of the calling thread's current context */
+    void (*before_reset)(void); /* some context may be about to go */
+} profr_tracer_listener;
+
+/* The driver must have loaded. After a failure, no other function may be called. */
+bool profr_tracer_start(const profr_tracer_listener *listener, profr_error *error);
+
+/* Takes in the records that are ready. */
+void profr_tracer_collect(void);
+
+/* Waits for launched work until `deadline`, and takes in all records. */
+void profr_tracer_drain(struct timespec deadline);
+
+/* Leaves CUPTI free for another client. Once the driver has shut down it only counts what is
+ * lost. */
+void profr_tracer_stop(bool driver_is_down);
+
+#endif

@@ -1,0 +1,101 @@
+#include "source/gpu/common/events.h"
+
+#include "source/gpu/common/timer.h"
+#include "source/gpu/hip/runtime.h"
+
+#include <stdio.h>
+
+static profr_events_status status_of(hipError_t result)
+{
+    if (result == hipErrorNotReady)
+        return PROFR_EVENTS_PENDING;
+    return result == hipSuccess ? PROFR_EVENTS_OK : PROFR_EVENTS_FAILED;
+}
+
+profr_events_status profr_events_enter(profr_events_visit *visit)
+{
+    if (!profr_hip_connect())
+        return PROFR_EVENTS_NO_RUNTIME;
+    /* In some releases every call overwrites the last error, and none can put it back. */
+    if (profr_hip.hipPeekAtLastError() != hipSuccess)
+        return PROFR_EVENTS_UNREAD_ERROR;
+    int device = 0;
+    hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+    if (profr_hip.hipGetDevice(&device) != hipSuccess ||
+        profr_hip.hipThreadExchangeStreamCaptureMode(&mode) != hipSuccess) {
+        profr_hip.hipGetLastError();
+        return PROFR_EVENTS_FAILED;
+    }
+    profr_event_owner owner = {.id = (uint64_t)device};
+    *visit = (profr_events_visit){owner, owner, (int)mode};
+    return PROFR_EVENTS_OK;
+}
+
+void profr_events_leave(profr_events_visit *visit)
+{
+    profr_events_switch(visit, visit->original);
+    hipStreamCaptureMode mode = (hipStreamCaptureMode)visit->capture_mode;
+    profr_hip.hipThreadExchangeStreamCaptureMode(&mode);
+    /* There was none on entry, so any error is ours, if only "not ready". */
+    profr_hip.hipGetLastError();
+}
+
+profr_events_status profr_events_locate(void *stream, profr_event_owner *owner)
+{
+    hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
+    hipError_t result = profr_hip.hipStreamIsCapturing(stream, &capture);
+    if (result == hipErrorStreamCaptureImplicit || capture != hipStreamCaptureStatusNone)
+        return PROFR_EVENTS_CAPTURING;
+    int device = -1;
+    if (result == hipSuccess && stream && stream != hipStreamPerThread)
+        device = profr_hip.hipGetStreamDeviceId(stream);
+    else if (result == hipSuccess)
+        profr_hip.hipGetDevice(&device);
+    *owner = (profr_event_owner){.id = (uint64_t)device};
+    return device >= 0 ? PROFR_EVENTS_OK : PROFR_EVENTS_FAILED;
+}
+
+bool profr_events_switch(profr_events_visit *visit, profr_event_owner owner)
+{
+    if (owner.id != visit->current.id && profr_hip.hipSetDevice((int)owner.id) != hipSuccess)
+        return false;
+    visit->current = owner;
+    return true;
+}
+
+static void settle(void)
+{
+    profr_timer_drain(profr_wait_deadline());
+}
+
+void profr_events_introduce(profr_event_owner owner)
+{
+    profr_host->offer(PROFR_GPU_STREAM_METRICS);
+    profr_settle_at_exit(settle);
+    char model[256] = "", address[32] = "", name[sizeof model + sizeof address + 3];
+    profr_hip.hipDeviceGetName(model, sizeof model - 1, (int)owner.id);
+    profr_hip.hipDeviceGetPCIBusId(address, sizeof address - 1, (int)owner.id);
+    snprintf(name, sizeof name, "%s (%s)", *model ? model : "AMD GPU", address);
+    profr_host->name_device(name);
+}
+
+void *profr_events_create(void)
+{
+    hipEvent_t event = NULL;
+    return profr_hip.hipEventCreate(&event) == hipSuccess ? event : NULL;
+}
+
+bool profr_events_record(void *event, void *stream)
+{
+    return profr_hip.hipEventRecord(event, stream) == hipSuccess;
+}
+
+profr_events_status profr_events_query(void *event)
+{
+    return status_of(profr_hip.hipEventQuery(event));
+}
+
+profr_events_status profr_events_elapsed(void *start, void *stop, float *milliseconds)
+{
+    return status_of(profr_hip.hipEventElapsedTime(milliseconds, start, stop));
+}
