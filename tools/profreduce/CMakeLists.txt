@@ -1,0 +1,15 @@
+if(NOT PROFR_HAVE_CJSON)
+    return()
+endif()
+
+# From paths to a summary: shared by the commands and the fuzz target.
+add_library(profr_loading STATIC inputs.c load.c progress.c roster.c)
+target_link_libraries(profr_loading PUBLIC profr_readers)
+target_include_directories(profr_loading PUBLIC .)
+
+add_executable(profreduce_command main.c output.c summary.c)
+target_link_libraries(profreduce_command PRIVATE profr_loading)
+set_target_properties(profreduce_command PROPERTIES
+    OUTPUT_NAME profreduce RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+    INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS profreduce_command)

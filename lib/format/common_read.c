@@ -1,0 +1,134 @@
+#include "format/common_read.h"
+
+#include "base/hash.h"
+#include "format/read_limits.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+bool profr_has_format(const cJSON *document, const char *format)
+{
+    const char *stated = cJSON_GetStringValue(profr_field(document, "format"));
+    return stated && strcmp(stated, format) == 0;
+}
+
+void profr_read_version(profr_fields *in, const cJSON *document, const char *format, int version)
+{
+    if (!profr_has_format(document, format))
+        profr_fields_fail(in, "not a profile: its \"format\" is not \"%s\"", format);
+    uint32_t stated = profr_field_integer(in, document, "version", PROFR_REQUIRED, UINT32_MAX);
+    if (stated > (uint32_t)version)
+        profr_fields_fail(in,
+                          "format version %u is later than the version %d that this profreduce "
+                          "reads; use a newer release",
+                          stated, version);
+    if (stated == 0)
+        profr_fields_fail(in, "there is no format version 0");
+}
+
+/* `text` is ISO 8601. It is kept for reports only if it is in UTC, as they say that it is. */
+static double read_time(const char *text, profr_run *run)
+{
+    struct tm parts = {0}, zone = {0};
+    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+    if (!rest)
+        return NAN;
+    char *end = (char *)rest;
+    double fraction = *rest == '.' ? strtod(rest, &end) : 0;
+    if (*end && !strptime(end, "%z", &zone))
+        return NAN;
+    if (zone.tm_gmtoff == 0)
+        run->start_time = text;
+    return (double)(timegm(&parts) - zone.tm_gmtoff) + fraction;
+}
+
+double profr_read_run(profr_fields *in, const cJSON *document, profr_run *run)
+{
+    const cJSON *object = profr_field_object(in, document, "run", PROFR_REQUIRED);
+    run->id = profr_field_text(in, object, "id", PROFR_REQUIRED);
+    run->program = profr_field_text(in, object, "program", PROFR_OPTIONAL);
+    run->ranks = profr_field_integer(in, object, "ranks", PROFR_REQUIRED, PROFR_LIMIT_RANKS);
+    if (run->ranks == 0)
+        profr_fields_fail(in, "\"ranks\" is 0, but a run has at least one");
+    const cJSON *start = profr_field(object, "start_time");
+    if (!start || cJSON_IsNumber(start))
+        return start ? start->valuedouble : NAN;
+    return read_time(profr_item_text(in, start, "start_time"), run);
+}
+
+void profr_read_facts(profr_fields *in, const cJSON *object, const profr_run *run,
+                      bool is_rank_file, profr_facts *facts)
+{
+    facts->rank = profr_field_integer(in, object, "rank", PROFR_REQUIRED, run->ranks - 1);
+    for (size_t i = 0; i < profr_fact_field_count; i++) {
+        const profr_fact_field *field = &profr_fact_fields[i];
+        if (is_rank_file && !field->in_rank_file)
+            continue;
+        bool required = field->offset == offsetof(profr_facts, status) ||
+                        field->offset == offsetof(profr_facts, elapsed_ns);
+        profr_need need = required ? PROFR_REQUIRED : PROFR_OPTIONAL;
+        if (field->is_text)
+            *profr_fact_text(facts, field) = profr_field_text(in, object, field->key, need);
+        else
+            *profr_fact_number(facts, field) =
+                profr_field_integer(in, object, field->key, need, UINT64_MAX);
+    }
+}
+
+uint32_t profr_read_metadata(profr_fields *in, const cJSON *document, profr_metadatum **metadata)
+{
+    const cJSON *object = profr_field_object(in, document, "metadata", PROFR_OPTIONAL), *member;
+    *metadata = profr_fields_allocate(in, (size_t)cJSON_GetArraySize(object), sizeof **metadata);
+    if (!*metadata)
+        return 0;
+    uint32_t count = 0;
+    cJSON_ArrayForEach (member, object)
+        (*metadata)[count++] = (profr_metadatum){profr_item_key(in, member),
+                                                 profr_item_text(in, member, member->string)};
+    return count;
+}
+
+bool profr_metric_table_find(const profr_metric_table *table, const char *name, uint32_t *metric)
+{
+    for (profr_probe probe = profr_index_probe(profr_hash(name, strlen(name)));
+         profr_index_next(&table->index, &probe, metric);)
+        if (strcmp(table->list.items[*metric].name, name) == 0)
+            return true;
+    return false;
+}
+
+void profr_metric_table_add(profr_fields *in, profr_metric_table *table, profr_rank_metric metric)
+{
+    uint32_t position;
+    metric.source = profr_metric_describe(metric.name, metric.source).source;
+    if (profr_metric_table_find(table, metric.name, &position))
+        profr_fields_fail(in, "the metric \"%.100s\" is listed twice", metric.name);
+    else if (table->list.count == PROFR_LIMIT_METRICS)
+        profr_fields_fail(in, "more metrics than the limit of %d", PROFR_LIMIT_METRICS);
+    else if (!PROFR_APPEND(table->list, metric) ||
+             !profr_index_add(&table->index, profr_hash(metric.name, strlen(metric.name)),
+                              (uint32_t)table->list.count - 1))
+        profr_fields_fail(in, "not enough memory to read it");
+}
+
+void profr_metric_table_declare(profr_fields *in, profr_metric_table *table, const cJSON *entry)
+{
+    profr_rank_metric metric = {.name = profr_field_text(in, entry, "name", PROFR_REQUIRED),
+                                .source = PROFR_SOURCE_USER,
+                                .available = !profr_field(entry, "available") ||
+                                             profr_field_flag(in, entry, "available")};
+    /* A built-in metric's source follows from its name; any unknown source gives a plain count. */
+    const char *source = profr_field_text(in, entry, "source", PROFR_OPTIONAL);
+    for (profr_source known = PROFR_SOURCE_CLOCK + 1; source && known < PROFR_SOURCES; known++)
+        if (strcmp(source, profr_source_name(known)) == 0)
+            metric.source = known;
+    profr_metric_table_add(in, table, metric);
+}
+
+void profr_metric_table_free(profr_metric_table *table)
+{
+    free(table->list.items);
+    profr_index_free(&table->index);
+}

@@ -1,0 +1,249 @@
+#include "format/summary_read.h"
+
+#include "format/common_read.h"
+#include "format/read_limits.h"
+#include "format/summary_write.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    profr_fields in;
+    profr_summary *summary;
+    profr_metric_table metrics;
+    profr_index regions; /* by parent and name */
+} reader;
+
+bool profr_is_summary(const cJSON *document)
+{
+    return profr_has_format(document, PROFR_SUMMARY_FORMAT);
+}
+
+/* The missing ranks are worked out from those present, so the two cannot disagree. */
+static void read_ranks(profr_fields *in, const cJSON *document, profr_summary *summary)
+{
+    profr_items items = profr_field_items(in, document, "ranks", PROFR_REQUIRED);
+    if (items.count == 0 || items.count > summary->run.ranks)
+        profr_fields_fail(in, "\"ranks\" must list from 1 to %u ranks", summary->run.ranks);
+    profr_facts *ranks = profr_fields_allocate(in, items.count, sizeof *ranks);
+    summary->missing = profr_fields_allocate(in, items.count + 1, sizeof *summary->missing);
+    summary->ranks = ranks;
+    uint32_t expected = 0;
+    while (profr_items_next(in, &items)) {
+        profr_facts *facts = &ranks[summary->rank_count++];
+        profr_read_facts(in, items.item, &summary->run, false, facts);
+        if (facts->rank < expected)
+            profr_fields_fail(in, "rank %u is repeated or out of order", facts->rank);
+        if (facts->rank > expected)
+            summary->missing[summary->missing_count++] =
+                (profr_rank_range){expected, facts->rank - 1};
+        expected = facts->rank + 1;
+    }
+    if (!in->failed && expected < summary->run.ranks)
+        summary->missing[summary->missing_count++] =
+            (profr_rank_range){expected, summary->run.ranks - 1};
+}
+
+static void read_metrics(reader *file, const cJSON *document)
+{
+    profr_fields *in = &file->in;
+    profr_summary *summary = file->summary;
+    profr_items items = profr_field_items(in, document, "metrics", PROFR_REQUIRED);
+    summary->metrics = profr_fields_allocate(in, items.count, sizeof *summary->metrics);
+    while (profr_items_next(in, &items)) {
+        profr_metric_table_declare(in, &file->metrics, items.item);
+        if (in->failed)
+            continue;
+        const profr_rank_metric *metric = &file->metrics.list.items[items.index];
+        summary->metrics[summary->metric_count++] = (profr_summary_metric){
+            profr_metric_describe(metric->name, metric->source),
+            profr_field_integer(in, items.item, "ranks", PROFR_REQUIRED, summary->rank_count)};
+    }
+    for (uint32_t i = 0, found; i < PROFR_CLOCK_METRICS && !in->failed; i++)
+        if (!profr_metric_table_find(&file->metrics, profr_metric_builtin(i)->name, &found) ||
+            found != i)
+            profr_fields_fail(in, "\"metrics\" must begin with calls, wall, self and thread_sum");
+}
+
+static uint64_t read_amount(profr_fields *in, const cJSON *object, const char *key, profr_need need,
+                            double scale)
+{
+    /* A 64-bit amount can come back a little over 2^64 from its spelling in seconds. */
+    double amount = round(scale * profr_field_real(in, object, key, need, 0x1.001p64 / scale));
+    return amount < 0x1p64 ? (uint64_t)amount : UINT64_MAX;
+}
+
+static void read_statistic(reader *file, const cJSON *object, profr_statistic *statistic)
+{
+    profr_fields *in = &file->in;
+    const profr_summary *summary = file->summary;
+    profr_unit unit = summary->metrics[statistic->metric].metric.unit;
+    double scale = unit == PROFR_UNIT_NANOSECONDS ? 1e9 : 1;
+    uint32_t last_rank = summary->run.ranks - 1;
+    statistic->min = read_amount(in, object, "min", PROFR_REQUIRED, scale);
+    statistic->max = read_amount(in, object, "max", PROFR_REQUIRED, scale);
+    statistic->min_rank = profr_field_integer(in, object, "min_rank", PROFR_REQUIRED, last_rank);
+    statistic->max_rank = profr_field_integer(in, object, "max_rank", PROFR_REQUIRED, last_rank);
+    statistic->ranks =
+        profr_field_integer(in, object, "ranks", PROFR_REQUIRED, summary->rank_count);
+    statistic->estimated = profr_field_flag(in, object, "estimated");
+    statistic->stddev =
+        scale * profr_field_real(in, object, "stddev", PROFR_REQUIRED, 0x1p65 / scale);
+    double sum = round(scale * profr_field_real(in, object, "sum", PROFR_REQUIRED, 0x1p90 / scale));
+    statistic->sum = (profr_u128)sum;
+    if (statistic->ranks == 0 || statistic->min > statistic->max)
+        profr_fields_fail(in, "the statistics of \"%.100s\" are impossible", object->string);
+    else /* The file's own mean is rounded, and the sum is not. */
+        statistic->mean = sum / statistic->ranks;
+}
+
+static int compare_statistics(const void *first, const void *second)
+{
+    const profr_statistic *a = first, *b = second;
+    return (a->metric > b->metric) - (a->metric < b->metric);
+}
+
+static void read_statistics(reader *file, const cJSON *object, profr_row *row)
+{
+    profr_fields *in = &file->in;
+    const cJSON *metrics = profr_field_object(in, object, "metrics", PROFR_REQUIRED), *member;
+    row->statistics =
+        profr_fields_allocate(in, (size_t)cJSON_GetArraySize(metrics), sizeof *row->statistics);
+    if (in->failed)
+        return;
+    cJSON_ArrayForEach (member, metrics) {
+        profr_statistic *statistic = &row->statistics[row->statistic_count];
+        if (cJSON_IsNull(member))
+            continue;
+        if (!cJSON_IsObject(member) ||
+            !profr_metric_table_find(&file->metrics, member->string, &statistic->metric)) {
+            profr_fields_fail(in, "\"%.100s\" is not the statistics of a listed metric",
+                              member->string);
+            return;
+        }
+        read_statistic(file, member, statistic);
+        row->statistic_count++;
+    }
+    qsort(row->statistics, row->statistic_count, sizeof *row->statistics, compare_statistics);
+    uint32_t clock_count = 0;
+    for (uint32_t i = 0; i < row->statistic_count; i++) {
+        clock_count += row->statistics[i].metric < PROFR_CLOCK_METRICS;
+        if (i > 0 && row->statistics[i].metric == row->statistics[i - 1].metric)
+            profr_fields_fail(in, "a metric has two sets of statistics");
+    }
+    if (clock_count != (row->is_kernel ? 0 : PROFR_CLOCK_METRICS))
+        profr_fields_fail(in, "a region has calls, wall, self and thread_sum, and a kernel none");
+}
+
+static uint64_t hash_region(uint32_t parent, const char *name)
+{
+    return profr_hash_mix(profr_hash(name, strlen(name)), parent);
+}
+
+static uint32_t find_child(const reader *file, uint32_t parent, const char *name)
+{
+    uint32_t row;
+    for (profr_probe probe = profr_index_probe(hash_region(parent, name));
+         profr_index_next(&file->regions, &probe, &row);)
+        if (file->summary->rows[row].parent == parent &&
+            strcmp(file->summary->rows[row].name, name) == 0)
+            return row;
+    return PROFR_NONE;
+}
+
+/* Returns the row that the object's "path" names, or PROFR_NONE, and sets where it would stand. */
+static uint32_t follow_path(reader *file, const cJSON *object, profr_row *place)
+{
+    profr_items names = profr_field_items(&file->in, object, "path", PROFR_REQUIRED);
+    *place = (profr_row){.name = "", .parent = PROFR_NONE, .depth = names.count};
+    uint32_t row = file->summary->row_count > 0 ? 0 : PROFR_NONE;
+    for (const cJSON *name = names.next; name; name = name->next) {
+        file->in.copies_text = !name->next;
+        place->name = profr_item_text(&file->in, name, "path");
+        place->parent = row;
+        row = row == PROFR_NONE ? row : find_child(file, row, place->name);
+    }
+    return row;
+}
+
+static void read_region(reader *file, const cJSON *object)
+{
+    profr_fields *in = &file->in;
+    profr_summary *summary = file->summary;
+    uint32_t index = (uint32_t)summary->row_count;
+    profr_row *row = &summary->rows[index];
+    if (follow_path(file, object, row) != PROFR_NONE)
+        profr_fields_fail(in, "an earlier region has the same \"path\"");
+    else if (row->depth > 0 && row->parent == PROFR_NONE)
+        profr_fields_fail(in, "its parent is not an earlier region");
+    else if (row->depth > PROFR_LIMIT_DEPTH)
+        profr_fields_fail(in, "nested deeper than the limit of %d", PROFR_LIMIT_DEPTH);
+    else if (!profr_index_add(&file->regions, hash_region(row->parent, row->name), index))
+        profr_fields_fail(in, "not enough memory to read it");
+    summary->row_count++;
+    row->ranks = profr_field_integer(in, object, "ranks", PROFR_REQUIRED, summary->rank_count);
+    row->threads = profr_field_integer(in, object, "threads", PROFR_REQUIRED, UINT32_MAX);
+    row->shortest_ns = read_amount(in, object, "shortest_call", PROFR_OPTIONAL, 1e9);
+    row->longest_ns = read_amount(in, object, "longest_call", PROFR_OPTIONAL, 1e9);
+    row->open = profr_field_flag(in, object, "open");
+    read_statistics(file, object, row);
+
+    profr_items kernels = profr_field_items(in, object, "kernels", PROFR_OPTIONAL);
+    while (profr_items_next(in, &kernels)) {
+        profr_row *kernel = &summary->rows[summary->row_count++];
+        *kernel = (profr_row){.parent = index, .depth = row->depth + 1, .is_kernel = true};
+        kernel->name = profr_field_text(in, kernels.item, "name", PROFR_REQUIRED);
+        kernel->ranks =
+            profr_field_integer(in, kernels.item, "ranks", PROFR_REQUIRED, summary->rank_count);
+        read_statistics(file, kernels.item, kernel);
+    }
+}
+
+static void read_regions(reader *file, const cJSON *document)
+{
+    profr_fields *in = &file->in;
+    const profr_items regions = profr_field_items(in, document, "regions", PROFR_REQUIRED);
+    size_t count = regions.count;
+    for (profr_items items = regions; profr_items_next(in, &items);)
+        count += profr_field_items(in, items.item, "kernels", PROFR_OPTIONAL).count;
+    if (count == 0 || count > PROFR_LIMIT_REGIONS)
+        profr_fields_fail(in, "\"regions\" must list from 1 to %d regions", PROFR_LIMIT_REGIONS);
+    file->summary->rows = profr_fields_allocate(in, count, sizeof *file->summary->rows);
+    for (profr_items items = regions; profr_items_next(in, &items);)
+        read_region(file, items.item);
+}
+
+static void read_warning(reader *file, const cJSON *object)
+{
+    profr_fields *in = &file->in;
+    profr_remark warning = {.row = PROFR_NONE, .rank = PROFR_NONE};
+    warning.kind = profr_field_text(in, object, "kind", PROFR_REQUIRED);
+    warning.text = profr_field_text(in, object, "text", PROFR_REQUIRED);
+    if (profr_field(object, "path"))
+        warning.row = follow_path(file, object, &(profr_row){0});
+    if (profr_field(object, "rank"))
+        warning.rank =
+            profr_field_integer(in, object, "rank", PROFR_REQUIRED, file->summary->run.ranks - 1);
+    if (!PROFR_APPEND(file->summary->warnings, warning))
+        profr_fields_fail(in, "not enough memory to read it");
+}
+
+bool profr_summary_read(const cJSON *document, profr_summary *summary, profr_error *error)
+{
+    *summary = (profr_summary){0};
+    reader file = {.in = {.arena = &summary->arena, .error = error, .copies_text = true},
+                   .summary = summary};
+    profr_fields *in = &file.in;
+    profr_read_version(in, document, PROFR_SUMMARY_FORMAT, PROFR_SUMMARY_VERSION);
+    profr_read_run(in, document, &summary->run);
+    summary->metadata_count = profr_read_metadata(in, document, &summary->metadata);
+    read_ranks(in, document, summary);
+    read_metrics(&file, document);
+    read_regions(&file, document);
+    profr_items warnings = profr_field_items(in, document, "warnings", PROFR_OPTIONAL);
+    while (profr_items_next(in, &warnings))
+        read_warning(&file, warnings.item);
+    profr_metric_table_free(&file.metrics);
+    profr_index_free(&file.regions);
+    return !in->failed;
+}

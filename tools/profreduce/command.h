@@ -1,0 +1,15 @@
+/* The commands. Each takes its own name as argv[0], and returns the exit status. */
+#ifndef PROFR_TOOL_COMMAND_H
+#define PROFR_TOOL_COMMAND_H
+
+#include "base/sink.h"
+
+/* 1 is kept for a regression. */
+enum { PROFR_EXIT_OK = 0, PROFR_EXIT_TROUBLE = 2 };
+
+/* Writes the lines of --help that list the commands. */
+void profr_command_list(profr_sink *sink);
+
+int profr_command_summary(int argc, char **argv);
+
+#endif

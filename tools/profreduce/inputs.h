@@ -1,0 +1,21 @@
+/* The files that the command's paths stand for. */
+#ifndef PROFR_TOOL_INPUTS_H
+#define PROFR_TOOL_INPUTS_H
+
+#include "base/arena.h"
+#include "base/array.h"
+
+/* All zeros is an empty list. */
+typedef struct {
+    PROFR_ARRAY(const char *) files; /* a directory's by name, but any ranks.jsonl first */
+    /* Those called summary.json, which are read only where no rank file is of use. */
+    PROFR_ARRAY(const char *) summaries;
+    bool is_one_directory;
+    profr_arena arena;
+} profr_inputs;
+
+/* False, after a message, if a path does not exist or there is no file to read. */
+bool profr_inputs_list(profr_inputs *inputs, char *const *paths, size_t path_count);
+void profr_inputs_free(profr_inputs *inputs);
+
+#endif

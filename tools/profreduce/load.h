@@ -1,0 +1,28 @@
+/* From files to the summary of one run, holding one rank's profile in memory at a time. */
+#ifndef PROFR_TOOL_LOAD_H
+#define PROFR_TOOL_LOAD_H
+
+#include "inputs.h"
+
+#include "profile/pile.h"
+#include "profile/summary.h"
+
+typedef struct {
+    profr_summary summary;
+    size_t skipped;          /* profiles that were unreadable, or duplicates */
+    const char *source_file; /* the summary that was read, or NULL if ranks were merged */
+    profr_inputs inputs;
+    PROFR_ARRAY(const char *) rank_files;
+    profr_pile pile;
+} profr_loaded;
+
+/* Says what it skips. False, after a message, if nothing is usable. Free the result either way. */
+bool profr_load(char *const *paths, size_t path_count, profr_fold_shape shape,
+                profr_loaded *loaded);
+
+/* Whether `path` is, by whatever name, a file with a rank's profile or the summary that was read.
+ */
+bool profr_loaded_came_from(const profr_loaded *loaded, const char *path);
+void profr_loaded_free(profr_loaded *loaded);
+
+#endif

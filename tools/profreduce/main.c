@@ -1,0 +1,30 @@
+#include "command.h"
+
+#include "base/array.h"
+
+#include <locale.h>
+
+static const struct {
+    const char *name; /* NULL: the command that runs when none is named */
+    int (*run)(int argc, char **argv);
+    const char *synopsis, *purpose;
+} commands[] = {
+    {NULL, profr_command_summary, "[OPTION]... PATH...", "report on a run"},
+};
+
+void profr_command_list(profr_sink *sink)
+{
+    for (size_t i = 0; i < PROFR_LENGTH(commands); i++)
+        profr_sink_format(sink, "  profreduce %-24s%s\n", commands[i].synopsis,
+                          commands[i].purpose);
+}
+
+int main(int argc, char **argv)
+{
+    /* Names are UTF-8 whatever the user's locale, and a glob's ? must match one character. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    for (size_t i = 0; argc > 1 && i < PROFR_LENGTH(commands); i++)
+        if (commands[i].name && strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    return commands[0].run(argc, argv);
+}

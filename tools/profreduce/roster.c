@@ -1,0 +1,140 @@
+#include "roster.h"
+
+#include "base/hash.h"
+#include "base/message.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Two launches in one batch job can share an id, and differ in size. */
+static bool is_run(const profr_roster_run *known, const profr_run *run)
+{
+    return known->ranks == run->ranks && strcmp(known->id, run->id) == 0;
+}
+
+static bool find_run(profr_roster *roster, const profr_run *run, double started, uint32_t file,
+                     uint32_t *position)
+{
+    size_t length = strlen(run->id);
+    uint64_t hash = profr_hash_mix(profr_hash(run->id, length), run->ranks);
+    for (profr_probe probe = profr_index_probe(hash);
+         profr_index_next(&roster->run_index, &probe, position);) {
+        profr_roster_run *known = &roster->runs.items[*position];
+        if (is_run(known, run)) {
+            known->started = fmax(known->started, started);
+            return true;
+        }
+    }
+    *position = (uint32_t)roster->runs.count;
+    const char *id = profr_arena_text(&roster->arena, run->id, length);
+    return id && PROFR_APPEND(roster->runs, (profr_roster_run){id, run->ranks, file, started}) &&
+           profr_index_add(&roster->run_index, hash, *position);
+}
+
+static uint64_t hash_entry(const profr_roster_entry *entry)
+{
+    return profr_hash_mix(0, (uint64_t)entry->run << 32 | entry->rank);
+}
+
+static profr_roster_entry *find_first(const profr_roster *roster, const profr_roster_entry *entry)
+{
+    uint32_t position;
+    for (profr_probe probe = profr_index_probe(hash_entry(entry));
+         profr_index_next(&roster->firsts, &probe, &position);) {
+        profr_roster_entry *other = &roster->entries.items[position];
+        if (other->run == entry->run && other->rank == entry->rank)
+            return other;
+    }
+    return NULL;
+}
+
+/* A complete profile beats any other, and of two that are not, the later one is better. */
+static bool is_better(const profr_roster_entry *entry, const profr_roster_entry *other)
+{
+    return !other->complete && (entry->complete || entry->elapsed_ns > other->elapsed_ns);
+}
+
+const profr_roster_entry *profr_roster_add(profr_roster *roster, const profr_rank *rank,
+                                           double started, uint32_t file, uint32_t position)
+{
+    uint32_t index = (uint32_t)roster->entries.count;
+    profr_roster_entry entry = {.elapsed_ns = rank->facts.elapsed_ns,
+                                .file = file,
+                                .position = position,
+                                .rank = rank->facts.rank,
+                                .best = index,
+                                .complete = strcmp(rank->facts.status, "complete") == 0};
+    if (!find_run(roster, &rank->run, started, file, &entry.run))
+        return NULL;
+    profr_roster_entry *first = find_first(roster, &entry);
+    entry.presumed = !first && entry.run == 0;
+    if (first && is_better(&entry, &roster->entries.items[first->best]))
+        first->best = index;
+    if (!PROFR_APPEND(roster->entries, entry) ||
+        (!first && !profr_index_add(&roster->firsts, hash_entry(&entry), index)))
+        return NULL;
+    return &roster->entries.items[index];
+}
+
+static bool choose_run(profr_roster *roster, const profr_inputs *inputs)
+{
+    const profr_roster_run *runs = roster->runs.items, *newest = runs;
+    for (size_t i = 1; i < roster->runs.count; i++)
+        if (runs[i].started > newest->started)
+            newest = &runs[i];
+    for (const profr_roster_run *other = runs; other < runs + roster->runs.count; other++) {
+        if (other == newest || (inputs->is_one_directory && other->started < newest->started))
+            continue;
+        profr_message("%s is from run \"%.100s\" (ranks: %u) but %s is from run \"%.100s\" (ranks: "
+                      "%u)%s; give the files of one run only",
+                      inputs->files.items[newest->first_file], newest->id, newest->ranks,
+                      inputs->files.items[other->first_file], other->id, other->ranks,
+                      inputs->is_one_directory ? ", and no start_time tells which is newer" : "");
+        return false;
+    }
+    roster->chosen_run = (uint32_t)(newest - runs);
+    return true;
+}
+
+bool profr_roster_settle(profr_roster *roster, const profr_inputs *inputs)
+{
+    if (!choose_run(roster, inputs))
+        return false;
+    const char *const *files = inputs->files.items;
+    const char *older_file = NULL;
+    size_t older = 0;
+    for (size_t i = 0; i < roster->entries.count; i++) {
+        profr_roster_entry *entry = &roster->entries.items[i];
+        if (entry->run != roster->chosen_run) {
+            older_file = older++ ? older_file : files[entry->file];
+            continue;
+        }
+        const profr_roster_entry *best = &roster->entries.items[find_first(roster, entry)->best];
+        entry->chosen = entry == best;
+        if (!entry->chosen && !is_better(best, entry) && roster->duplicates++ == 0)
+            profr_message("rank %u appears twice, in %s and in %s; only the first is counted, so "
+                          "remove the one that you do not mean",
+                          entry->rank, files[best->file], files[entry->file]);
+    }
+    if (roster->duplicates > 1)
+        profr_message("%zu more duplicates were left out likewise", roster->duplicates - 1);
+    if (older > 0)
+        profr_message("skipped older files, such as %s, with %zu of an earlier run's ranks; to "
+                      "see that run, name its files",
+                      older_file, older);
+    return true;
+}
+
+bool profr_roster_is_chosen_run(const profr_roster *roster, const profr_run *run)
+{
+    return is_run(&roster->runs.items[roster->chosen_run], run);
+}
+
+void profr_roster_free(profr_roster *roster)
+{
+    free(roster->entries.items);
+    free(roster->runs.items);
+    profr_index_free(&roster->run_index);
+    profr_index_free(&roster->firsts);
+    profr_arena_free(&roster->arena);
+}

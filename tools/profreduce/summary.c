@@ -1,0 +1,261 @@
+/* profreduce PATH... */
+#include "command.h"
+#include "load.h"
+#include "output.h"
+
+#include "base/message.h"
+#include "format/summary_write.h"
+#include "report/text.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+static const char help[] =
+    "\n"
+    "PATH is a run's directory, rank files, a ranks.jsonl or a summary.json.\n"
+    "\n"
+    "Options:\n"
+    "      --format FORMAT  text (the default) or json\n"
+    "  -o, --output FILE    write to FILE instead of the standard output\n"
+    "      --metric NAME    tabulate this metric instead of wall: self, calls, cpu, a PAPI\n"
+    "                       event, one of your own...\n"
+    "      --sort KEY       order siblings by mean (the default), min, max, imbalance\n"
+    "                       (max - mean) or name, or by the mean of any metric\n"
+    "      --flat           one row for each name, whatever its call paths\n"
+    "      --depth N        show only the top N levels\n"
+    "      --min PERCENT    leave out regions whose maximum is under PERCENT of the run\n"
+    "      --filter GLOB    show only regions with such a name, and their ancestors\n"
+    "      --strict         fail if a rank is missing or unfinished, or a file is unusable\n"
+    "  -h, --help           show this help\n"
+    "      --version        show the version\n"
+    "\n"
+    "Examples:\n"
+    "  profreduce prof-heat-*/ --min 1\n"
+    "  profreduce out --flat --metric self\n"
+    "  profreduce out --filter 'halo*' --format json -o halo.json\n"
+    "\n"
+    "Exit status: 0, also for a partial run; 2 for a wrong call, no usable input, output that\n"
+    "could not be written, or any gap under --strict.\n";
+
+static void fill_text(profr_sink *sink, const void *view)
+{
+    profr_report_view(sink, view);
+}
+
+static void fill_json(profr_sink *sink, const void *content)
+{
+    const profr_view *view = content;
+    profr_summary_write_rows(sink, view->summary, view->rows, view->row_count);
+}
+
+/* Each is given a profr_view. */
+static const struct {
+    const char *name;
+    profr_file_filler *fill;
+} formats[] = {{"text", fill_text}, {"json", fill_json}};
+
+static const char *const sort_names[] = {[PROFR_SORT_MEAN] = "mean",
+                                         [PROFR_SORT_MIN] = "min",
+                                         [PROFR_SORT_MAX] = "max",
+                                         [PROFR_SORT_IMBALANCE] = "imbalance",
+                                         [PROFR_SORT_NAME] = "name"};
+
+typedef struct {
+    profr_file_filler *fill;
+    profr_file_filler *answer; /* to --help or --version */
+    const char *output, *metric, *sort;
+    profr_view_options view;
+    bool strict;
+} request;
+
+static void fill_help(profr_sink *sink, const void *unused)
+{
+    (void)unused;
+    profr_sink_text(sink, "Where an MPI program's time goes, and which rank holds the others up.\n"
+                          "\nUsage:\n");
+    profr_command_list(sink);
+    profr_sink_text(sink, help);
+}
+
+static void fill_version(profr_sink *sink, const void *unused)
+{
+    (void)unused;
+    profr_sink_text(sink, "profreduce " PROFR_VERSION "\n");
+}
+
+static bool parse_format(const char *name, request *wanted)
+{
+    profr_sink names = profr_sink_to_memory();
+    wanted->fill = NULL;
+    for (size_t i = 0; i < PROFR_LENGTH(formats); i++) {
+        profr_sink_format(&names, "%s%s", i ? ", " : "", formats[i].name);
+        if (strcmp(name, formats[i].name) == 0)
+            wanted->fill = formats[i].fill;
+    }
+    if (!wanted->fill)
+        profr_message("--format: \"%s\" is not one of: %s", name, profr_sink_string(&names));
+    profr_sink_close(&names);
+    return wanted->fill != NULL;
+}
+
+static bool parse_depth(const char *text, uint32_t *depth)
+{
+    char *end;
+    long long value = strtoll(text, &end, 10);
+    *depth = value > UINT32_MAX ? UINT32_MAX : (uint32_t)value;
+    if (*end || value < 1)
+        profr_message("--depth: \"%s\" is not a whole number of 1 or more", text);
+    return !*end && value >= 1;
+}
+
+static bool parse_percent(const char *text, double *percent)
+{
+    char *end;
+    *percent = strtod(text, &end);
+    if (end > text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= 100)
+        return true;
+    profr_message("--min: \"%s\" is not a percentage from 0 to 100, such as 0.5", text);
+    return false;
+}
+
+enum { FORMAT = 256, METRIC, SORT, FLAT, DEPTH, MIN, FILTER, STRICT, VERSION };
+
+static bool take_option(int option, request *wanted)
+{
+    switch (option) {
+    case FORMAT:
+        return parse_format(optarg, wanted);
+    case DEPTH:
+        return parse_depth(optarg, &wanted->view.depth);
+    case MIN:
+        return parse_percent(optarg, &wanted->view.min_percent);
+    case 'o':
+        wanted->output = optarg;
+        return true;
+    case METRIC:
+        wanted->metric = optarg;
+        return true;
+    case SORT:
+        wanted->sort = optarg;
+        return true;
+    case FILTER:
+        wanted->view.filter = optarg;
+        return true;
+    case FLAT:
+        wanted->view.flat = true;
+        return true;
+    case STRICT:
+        wanted->strict = true;
+        return true;
+    case 'h':
+    case VERSION:
+        wanted->answer = option == 'h' ? fill_help : fill_version;
+        return true;
+    default: /* getopt has named the option. */
+        profr_message("profreduce --help lists the options");
+        return false;
+    }
+}
+
+static bool parse_options(int argc, char **argv, request *wanted)
+{
+    static const struct option options[] = {
+        {"format", required_argument, NULL, FORMAT}, {"output", required_argument, NULL, 'o'},
+        {"metric", required_argument, NULL, METRIC}, {"sort", required_argument, NULL, SORT},
+        {"flat", no_argument, NULL, FLAT},           {"depth", required_argument, NULL, DEPTH},
+        {"min", required_argument, NULL, MIN},       {"filter", required_argument, NULL, FILTER},
+        {"strict", no_argument, NULL, STRICT},       {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, VERSION},     {0}};
+    argv[0] = "profreduce"; /* getopt starts its messages with it */
+    for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;)
+        if (!take_option(option, wanted))
+            return false;
+    if (optind == argc && !wanted->answer)
+        profr_message("give a run's directory or files; profreduce --help says more");
+    return optind < argc || wanted->answer;
+}
+
+/* `others` lists what the option takes apart from metrics. */
+static bool find_metric(const profr_summary *summary, const char *option, const char *others,
+                        const char *name, uint32_t *metric)
+{
+    enum { MOST_LISTED = 60 };
+    *metric = profr_summary_find_metric(summary, name);
+    if (*metric != PROFR_NONE)
+        return true;
+    profr_sink names = profr_sink_to_memory();
+    for (size_t i = 0; i < summary->metric_count && i <= MOST_LISTED; i++)
+        profr_sink_format(&names, "%s%.100s", i ? ", " : "",
+                          i < MOST_LISTED ? summary->metrics[i].metric.name : "...");
+    profr_message("%s: \"%s\" is not %sone of this run's metrics: %s", option, name, others,
+                  profr_sink_string(&names));
+    profr_sink_close(&names);
+    return false;
+}
+
+static bool resolve_names(const profr_summary *summary, request *wanted)
+{
+    profr_view_options *view = &wanted->view;
+    if (!find_metric(summary, "--metric", "", wanted->metric, &view->metric))
+        return false;
+    view->sort_metric = view->metric;
+    for (size_t i = 0; i < PROFR_LENGTH(sort_names); i++) {
+        if (strcmp(wanted->sort, sort_names[i]) == 0) {
+            view->sort = (profr_sort)i;
+            return true;
+        }
+    }
+    return find_metric(summary, "--sort", "mean, min, max, imbalance, name or ", wanted->sort,
+                       &view->sort_metric);
+}
+
+static bool has_no_gaps(const profr_loaded *loaded)
+{
+    const profr_summary *summary = &loaded->summary;
+    size_t missing = summary->run.ranks - summary->rank_count, unfinished = 0;
+    for (size_t i = 0; i < summary->rank_count; i++)
+        unfinished += strcmp(summary->ranks[i].status, "complete") != 0;
+    if (missing + unfinished + loaded->skipped == 0)
+        return true;
+    profr_message("--strict: the run has gaps (missing ranks: %zu, unfinished ranks: %zu, skipped "
+                  "profiles: %zu)",
+                  missing, unfinished, loaded->skipped);
+    return false;
+}
+
+/* A summary that was made from rank files can be made again; what it was made from cannot. */
+static bool spares_input(const request *wanted, const profr_loaded *loaded)
+{
+    if (!wanted->output || !profr_loaded_came_from(loaded, wanted->output))
+        return true;
+    profr_message("-o: %s is an input, and would be lost; choose another file", wanted->output);
+    return false;
+}
+
+static bool report(request *wanted, const profr_loaded *loaded)
+{
+    if (!resolve_names(&loaded->summary, wanted) || !spares_input(wanted, loaded))
+        return false;
+    profr_view view;
+    bool ok = profr_view_make(&view, &loaded->summary, wanted->view);
+    if (!ok)
+        profr_message("not enough memory for the report");
+    ok = ok && profr_output(wanted->output, wanted->fill, &view);
+    profr_view_free(&view);
+    return ok && (!wanted->strict || has_no_gaps(loaded));
+}
+
+int profr_command_summary(int argc, char **argv)
+{
+    request wanted = {.fill = fill_text, .metric = "wall", .sort = "mean", .view = PROFR_VIEW_ALL};
+    if (!parse_options(argc, argv, &wanted))
+        return PROFR_EXIT_TROUBLE;
+    if (wanted.answer)
+        return profr_output(NULL, wanted.answer, NULL) ? PROFR_EXIT_OK : PROFR_EXIT_TROUBLE;
+    profr_loaded loaded;
+    bool ok = profr_load(argv + optind, (size_t)(argc - optind),
+                         wanted.view.flat ? PROFR_FOLD_FLAT : PROFR_FOLD_TREE, &loaded) &&
+              report(&wanted, &loaded);
+    profr_loaded_free(&loaded);
+    return ok ? PROFR_EXIT_OK : PROFR_EXIT_TROUBLE;
+}
