@@ -141,7 +141,6 @@ static void write_gpu(profr_page *page, const row_list *lists)
         profr_table_add(&table, parts[i].companion_title, PROFR_COLUMN_MEAN,
                         profr_summary_find_metric(page->summary, parts[i].companion));
         add_statistics(page, &table, metric, "Time");
-        profr_table_add(&table, "Of wall", PROFR_COLUMN_PER_WALL, metric);
         profr_sink_text(&page->sentence, parts[i].heading);
         write_section(page, &table);
     }

@@ -1,0 +1,166 @@
+"""Which files are read, and that no rank is counted twice and no two runs are mixed."""
+
+import json
+import subprocess
+
+import pytest
+
+import harness
+from cli.profiles import rank, region, regions, save, save_lines, summary, text, worked_run
+
+pytestmark = harness.needs("cjson")
+
+
+@pytest.fixture
+def worked(tmp_path):
+    return save(tmp_path / "run", worked_run())
+
+
+@pytest.fixture
+def expected(worked):
+    return summary(worked)
+
+
+def with_unknown_keys(profile):
+    profile["later"] = {"format": [1, {"version": 9}]}
+    profile["run"]["queue"] = "debug"
+    profile["threads"][0]["regions"][0]["Name"] = "not the name"
+    return json.dumps(profile, sort_keys=True)
+
+
+REWRITES = {
+    "sorted and indented": lambda profile: json.dumps(profile, sort_keys=True, indent=2),
+    "not indented": lambda profile: json.dumps(profile, indent=0),
+    "CRLF": lambda profile: json.dumps(profile, indent="\t").replace("\n", "\r\n") + "\r\n",
+    "byte-order mark": lambda profile: "\ufeff" + json.dumps(profile),
+    "blank lines": lambda profile: f"\n\n{json.dumps(profile)} \n\n",
+    "exponents": lambda profile: json.dumps(profile).replace("000000000", "e9"),
+    "unknown keys": with_unknown_keys}
+
+
+@pytest.mark.parametrize("rewrite", REWRITES.values(), ids=REWRITES)
+def test_reformatted_files_give_the_same_summary(worked, expected, tmp_path, rewrite):
+    texts = [rewrite(profile) for profile in worked_run()]
+    for path, content in zip(sorted(worked.iterdir()), texts):
+        path.write_bytes(content.encode())
+    (tmp_path / "ranks.jsonl").write_bytes("\n".join(texts).encode())
+    assert summary(worked, "--strict") == summary(tmp_path / "ranks.jsonl", "--strict") == expected
+
+
+def test_files_in_any_order_and_from_a_pipe(worked, expected):
+    files = sorted(worked.iterdir(), reverse=True)
+    assert summary(*files) == expected
+    piped = subprocess.run([harness.COMMAND, "/dev/stdin"], capture_output=True, check=True,
+                           input=b"".join(path.read_bytes() for path in files))
+    assert piped.stdout.decode() == text(worked)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_documents_larger_than_one_read(tmp_path, indent):
+    parts = [region(f"{i:0400}", 0.001) for i in range(3000)]
+    (tmp_path / "ranks.jsonl").write_text("\n".join(
+        json.dumps(rank(i, 3, parts), indent=indent) for i in range(3)))
+    assert "Not shown: 3000 regions" in text(tmp_path, "--strict", "--min", "1")
+
+
+def test_leftovers_in_a_directory_are_ignored(worked, expected):
+    for name in ["rank-000001.json.77.tmp", "summary.json", "summary.txt", "._rank-000001.json"]:
+        (worked / name).write_text("{")
+    (worked / "folder.json").mkdir()
+    for paths in [[worked], worked.glob("[rs]*.json")]:
+        run = harness.profreduce(*paths, "--strict", "--format", "json")
+        assert (json.loads(run.stdout), run.stderr) == (expected, "")
+
+
+def checkpoint(profile, seconds=1):
+    return rank(profile["rank"], 4, [region("early", seconds)], seconds=seconds,
+                run=profile["run"], status="checkpoint")
+
+
+@pytest.mark.parametrize("save_final, save_early", [(save_lines, save), (save, save_lines)])
+def test_a_complete_profile_beats_a_checkpoint(tmp_path, expected, save_final, save_early):
+    mix = save_final(tmp_path / "mix", worked_run())
+    save_early(mix, map(checkpoint, worked_run()[1:]))
+    run = harness.profreduce(mix, "--strict", "--format", "json")
+    assert (json.loads(run.stdout), run.stderr) == (expected, "")
+
+
+def test_the_later_of_two_checkpoints_counts(tmp_path):
+    save_lines(tmp_path, [checkpoint(worked_run()[0], seconds) for seconds in (1, 3, 2)])
+    assert regions(tmp_path)["early"]["metrics"]["wall"]["sum"] == 3
+
+
+def test_ranks_split_between_lines_and_files(tmp_path, expected):
+    mix = save(save_lines(tmp_path / "mix", worked_run()[:2]), worked_run()[2:])
+    assert summary(mix, "--strict") == expected
+
+
+def test_the_same_rank_twice_counts_once(worked, expected):
+    (worked / "spare.json").write_bytes((worked / "rank-000002.json").read_bytes())
+    run = harness.profreduce(worked, "--format", "json")
+    assert json.loads(run.stdout) == expected
+    assert all(part in run.stderr for part in ["rank 2", "rank-000002.json", "spare", "remove"])
+    harness.profreduce(worked, "--strict", status=2)
+    assert len(harness.profreduce(worked, worked).messages) == 2
+
+
+def two_runs(directory, old_start, new_start, new_ranks=(0, 1)):
+    def profiles(name, ranks, numbers, start):
+        return [rank(i, ranks, [region(name, 1)], run={"id": name, "start_time": start})
+                for i in numbers]
+    save(directory, profiles("old", 4, range(4), old_start))
+    return save(directory, profiles("new", 2, new_ranks, new_start))
+
+
+@pytest.mark.parametrize("new_ranks", [(0, 1), (1,)])
+@pytest.mark.parametrize("old, new", [
+    ("2026-01-01T10:00:00.000001Z", "2026-01-01T10:00:00.000002Z"),
+    ("2026-01-01T11:00:00+02:00", "2026-01-01T10:00:00Z"),
+    (999, 1000.5), (1700000000, "2026-01-01T10:00:00Z")])
+def test_of_two_runs_in_a_directory_the_newer_is_reported(tmp_path, old, new, new_ranks):
+    run = harness.profreduce(two_runs(tmp_path, old, new, new_ranks), "--format", "json")
+    result = harness.regions(json.loads(run.stdout))
+    assert list(result) == ["", "new"] and result["new"]["ranks"] == len(new_ranks)
+    assert len(run.messages) == 1 and "skipped older files" in run.stderr
+
+
+@pytest.mark.parametrize("old, new", [(None, None), (None, 5), (5, None), (5, 5), ("May", "June")])
+def test_two_runs_that_cannot_be_ordered_are_refused(tmp_path, old, new):
+    run = harness.profreduce(two_runs(tmp_path, old, new), status=2)
+    assert run.stdout == ""
+    assert all(part in run.stderr for part in ['"old"', '"new"', "start_time", "one run only"])
+
+
+def test_files_named_from_two_runs_are_refused(tmp_path):
+    run = harness.profreduce(*two_runs(tmp_path, 1, 2).iterdir(), status=2)
+    assert run.stdout == "" and "give the files of one run only" in run.stderr
+
+
+def test_one_id_with_two_sizes_is_two_runs(tmp_path):
+    save(tmp_path, [rank(0, 2, []), rank(3, 4, [])])
+    assert "one run only" in harness.profreduce(tmp_path, status=2).stderr
+
+
+def test_a_summary_is_enough(worked, tmp_path):
+    (worked / "rank-000002.json").unlink()
+    kept = tmp_path / "kept"
+    kept.mkdir()
+    text(worked, "--format", "json", "-o", kept / "summary.json")
+    for options in [[], ["--format", "json"], ["--metric", "self", "--sort", "max", "--min", "9"]]:
+        assert text(kept, *options) == text(kept / "summary.json", *options)
+        assert text(kept, *options) == text(worked, *options)
+    assert "needs the rank files" in harness.profreduce(kept, "--flat", status=2).stderr
+    assert "only one" in harness.profreduce(kept, kept, status=2).stderr
+    assert "an input" in harness.profreduce(kept, "-o", kept / "summary.json", status=2).stderr
+    harness.profreduce(kept, "--strict", status=2)
+
+
+@pytest.mark.parametrize("name", ["group-4", "run-2"])
+def test_sub_directories_are_pointed_to(tmp_path, name):
+    save(tmp_path / name, worked_run())
+    assert f"try: profreduce {tmp_path / name}\n" in harness.profreduce(tmp_path, status=2).stderr
+
+
+def test_nothing_to_read(tmp_path):
+    assert "holds no rank files" in harness.profreduce(tmp_path, status=2).stderr
+    assert "absent: No such file" in harness.profreduce(tmp_path / "absent", status=2).stderr
