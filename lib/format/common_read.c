@@ -107,6 +107,9 @@ void profr_metric_table_add(profr_fields *in, profr_metric_table *table, profr_r
         profr_fields_fail(in, "the metric \"%.100s\" is listed twice", metric.name);
     else if (table->list.count == PROFR_LIMIT_METRICS)
         profr_fields_fail(in, "more metrics than the limit of %d", PROFR_LIMIT_METRICS);
+    else if (profr_source_is_counter(metric.source) &&
+             table->counter_count++ == PROFR_LIMIT_COUNTERS)
+        profr_fields_fail(in, "more counters than the limit of %d", PROFR_LIMIT_COUNTERS);
     else if (!PROFR_APPEND(table->list, metric) ||
              !profr_index_add(&table->index, profr_hash(metric.name, strlen(metric.name)),
                               (uint32_t)table->list.count - 1))

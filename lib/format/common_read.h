@@ -26,6 +26,7 @@ uint32_t profr_read_metadata(profr_fields *in, const cJSON *document, profr_meta
 typedef struct {
     PROFR_ARRAY(profr_rank_metric) list;
     profr_index index;
+    size_t counter_count;
 } profr_metric_table;
 
 /* Adds one entry of the document's "metrics". */

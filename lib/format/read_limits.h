@@ -8,6 +8,7 @@ enum {
     PROFR_LIMIT_RANKS = 1 << 24,
     PROFR_LIMIT_REGIONS = 4000000, /* in one document */
     PROFR_LIMIT_METRICS = 65536,
+    PROFR_LIMIT_COUNTERS = 256, /* of those, from rusage and PAPI: every region has each of them */
     PROFR_LIMIT_DEPTH = 1024
 };
 

@@ -67,6 +67,7 @@ FAULTS = [
     (with_region(metrics={"m": 1}, estimated=["n"]), '"estimated" names a metric'),
     (with_region(kernels=[{"name": "k"}]), 'regions[0].kernels[0]: "launches" is missing'),
     (with_region(metrics={f"m{i}": 1 for i in range(65537)}), "limit of 65536"),
+    (changed(metrics=[{"name": f"e{i}", "source": "papi"} for i in range(257)]), "limit of 256"),
     (with_regions(*[region("a", 1, i - 1 if i else None) for i in range(1025)]), "limit of 1024")]
 
 

@@ -162,7 +162,8 @@ def test_the_header(tmp_path):
     run = {"program": "heat", "start_time": "2026-03-04T05:06:07.123456Z"}
     report = text(save(tmp_path, [
         rank(i, 2, [region("a", 1)], run=run, host=f"n{i}", peak_rss_bytes=(i + 1) << 30,
-             overhead_ns=(i + 1) * 10**7, metadata={"grid": "512 x 512"}) for i in range(2)]))
+             overhead_ns=(i + 1) * 10**7, region_cost_ns=30, metadata={"grid": "512 x 512"})
+        for i in range(2)]))
     assert report.startswith(
         "heat: 2 ranks, 10.0 s; wall time per rank\n"
         "Started 2026-03-04 05:06:07 UTC; on 2 hosts\n"
