@@ -1,0 +1,87 @@
+/* The reader loses nothing that the writer writes. */
+#include "format/rank_read.h"
+
+#include "format/rank_write.h"
+#include "unit/unit.h"
+
+#include <cjson/cJSON.h>
+
+static profr_rank_metric metrics[] = {{"cpu", PROFR_SOURCE_RUSAGE, true},
+                                      {"PAPI_TOT_CYC", PROFR_SOURCE_PAPI, false},
+                                      {"gpu_kernel", PROFR_SOURCE_GPU, true},
+                                      {"cells \"é\"", PROFR_SOURCE_USER, true}};
+static profr_value values[] = {{7, 0, PROFR_ESTIMATED},
+                               {0, 1, PROFR_UNMEASURED},
+                               {UINT64_C(1) << 63, 3, PROFR_EXACT},
+                               {UINT64_MAX, 2, PROFR_EXACT}};
+static profr_kernel kernels[] = {{"axpy<float>", 3, 400, true}, {"dot", 1, 2, false}};
+static profr_region main_regions[] = {
+    {.name = "", .values = values, .value_count = 1, .kernels = kernels, .kernel_count = 1},
+    {.name = "step\n",
+     .file = "a.c",
+     .line = 9,
+     .calls = 2,
+     .wall_ns = 30,
+     .shortest_ns = 10,
+     .longest_ns = 20,
+     .open = true,
+     .open_ns = 20,
+     .values = values,
+     .value_count = 4},
+    {.name = "計算", .parent = 1, .calls = 1, .wall_ns = 5, .kernels = kernels, .kernel_count = 2}};
+static profr_region worker_regions[] = {
+    {.name = ""}, {.name = "step\n"}, {.name = "work", .parent = 1, .calls = 1, .wall_ns = 9}};
+
+static profr_rank full_rank(void)
+{
+    static profr_thread_profile threads[] = {{main_regions, 3}, {worker_regions, 3}};
+    static profr_metadatum metadata[] = {{"grid", "64"}, {"", ""}};
+    static profr_rank_warning warnings[] = {{"kind", "subject", "Text.", 3, 1, 2},
+                                            {"other", "", "More.", 1, 0, 0}};
+    profr_rank rank = {.run = {"id", "heat", "2001-09-09T01:46:40.250000Z", 8},
+                       .facts.rank = 7,
+                       .metrics = metrics,
+                       .threads = threads,
+                       .metadata = metadata,
+                       .warnings = warnings,
+                       .metric_count = 4,
+                       .thread_count = 2,
+                       .metadata_count = 2,
+                       .warning_count = 2};
+    for (size_t i = 0; i < profr_fact_field_count; i++) {
+        const profr_fact_field *field = &profr_fact_fields[i];
+        if (field->is_text)
+            *profr_fact_text(&rank.facts, field) = field->key;
+        else
+            *profr_fact_number(&rank.facts, field) = i + 1;
+    }
+    return rank;
+}
+
+TEST(a_rank_with_every_key_is_written_again_byte_for_byte)
+{
+    profr_rank original = full_rank(), copy;
+    profr_sink first = profr_sink_to_memory(), second = profr_sink_to_memory();
+    profr_rank_write(&first, &original, false);
+    cJSON *document = cJSON_Parse(profr_sink_string(&first));
+    profr_arena arena = {0};
+    profr_error error = {""};
+    double started;
+    profr_rank_read(document, &arena, &copy, &started, &error);
+    assert_string_equal(error.text, "");
+    assert_true(started == 1000000000.25);
+    profr_rank_write(&second, &copy, false);
+    assert_string_equal(profr_sink_string(&first), profr_sink_string(&second));
+    cJSON_Delete(document);
+    profr_arena_free(&arena);
+    profr_sink_close(&first);
+    profr_sink_close(&second);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_rank_with_every_key_is_written_again_byte_for_byte),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
