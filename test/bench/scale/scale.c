@@ -1,0 +1,201 @@
+/* Simulated ranks for the scale benchmark; see run.py.
+ *
+ *     bench_scale write DIRECTORY RANKS wall|rusage   rank files of 100 regions
+ *     bench_scale merge RANKS                         the job's reduction, in one process
+ *     bench_scale report REGIONS                      the writing of summary.txt and summary.json
+ *
+ * The last two print JSON. */
+#include "base/file.h"
+#include "format/rank_write.h"
+#include "format/summary_write.h"
+#include "report/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { REGIONS = 100, FANOUT = 10, RANKS_PER_HOST = 128, MOST_METRICS = 16, MOST_LEVELS = 32 };
+
+static profr_arena arena;
+static profr_rank simulated;
+static profr_sink packet = {.descriptor = -1};
+
+static void require(bool condition, const char *what)
+{
+    if (!condition) {
+        fprintf(stderr, "bench_scale: cannot %s\n", what);
+        exit(1);
+    }
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static void prepare(uint32_t ranks, uint32_t region_count, bool with_rusage)
+{
+    static profr_rank_metric metrics[MOST_METRICS];
+    static profr_thread_profile thread;
+    simulated = (profr_rank){.run = {"scale", "simulated", "2026-01-01T00:00:00.000000Z", ranks},
+                             .metrics = metrics,
+                             .threads = &thread,
+                             .thread_count = 1};
+    const profr_metric *metric;
+    for (size_t i = 0; with_rusage && (metric = profr_metric_builtin(i)); i++)
+        if (metric->source == PROFR_SOURCE_RUSAGE)
+            metrics[simulated.metric_count++] =
+                (profr_rank_metric){metric->name, metric->source, true};
+    thread.region_count = region_count + 1;
+    thread.regions = PROFR_NEW(&arena, profr_region, thread.region_count);
+    for (uint32_t i = 0; thread.regions && i <= region_count; i++)
+        thread.regions[i] =
+            (profr_region){.name = profr_arena_format(&arena, "region_%u", i),
+                           .file = "src/solver.c",
+                           .line = i,
+                           .parent = i / FANOUT,
+                           .calls = 1000,
+                           .values = PROFR_NEW(&arena, profr_value, simulated.metric_count),
+                           .value_count = simulated.metric_count};
+    require(!arena.failed, "allocate");
+}
+
+/* The one simulated rank, made into this one. */
+static const profr_rank *become(uint32_t rank)
+{
+    static char host[32];
+    snprintf(host, sizeof host, "node%05u", rank / RANKS_PER_HOST);
+    simulated.facts = (profr_facts){.rank = rank,
+                                    .status = "complete",
+                                    .elapsed_ns = UINT64_C(3600000000000),
+                                    .host = host,
+                                    .cpu_model = "A simulated processor at 2.00 GHz",
+                                    .thread_count = 1,
+                                    .peak_rss_bytes = (1 << 30) + rank,
+                                    .overhead_ns = 3000000,
+                                    .region_cost_ns = 30};
+    for (uint32_t i = 0; i < simulated.threads->region_count; i++) {
+        profr_region *region = &simulated.threads->regions[i];
+        uint64_t noise = profr_hash_mix(rank, (uint64_t)i << 32);
+        region->wall_ns = UINT64_C(100000000000) / (i + 1) + noise % 100000000;
+        region->shortest_ns = region->wall_ns / 2000;
+        region->longest_ns = region->wall_ns / 500;
+        for (uint32_t k = 0; k < region->value_count; k++)
+            region->values[k] =
+                (profr_value){k < 3 ? region->wall_ns >> k : noise % 1000, k, PROFR_EXACT};
+    }
+    return &simulated;
+}
+
+static void fill_rank(profr_sink *sink, const void *rank)
+{
+    profr_rank_write(sink, rank, false);
+}
+
+static void write_files(const char *directory)
+{
+    for (uint32_t rank = 0; rank < simulated.run.ranks; rank++) {
+        const char *path = profr_arena_format(&arena, "%s/rank-%06u.json", directory, rank);
+        require(path && profr_file_replace(path, fill_rank, become(rank)) == 0, "write a file");
+    }
+}
+
+/* A rank's merge, and when it would be ready if every rank had a core of its own. */
+typedef struct {
+    profr_merge *merge;
+    double ready;
+    size_t bytes; /* received on the way to that time */
+} subtree;
+
+static void absorb_packet(profr_merge *merge)
+{
+    require(merge && !packet.error && profr_merge_absorb(merge, packet.bytes, packet.length),
+            "merge");
+    packet.length = 0;
+}
+
+static subtree begin_subtree(uint32_t rank)
+{
+    const profr_rank *profile = become(rank);
+    double start = now();
+    profr_merge *merge = profr_merge_new();
+    require(profr_fold(profile, PROFR_FOLD_TREE, &packet), "fold");
+    absorb_packet(merge);
+    return (subtree){merge, now() - start, 0};
+}
+
+static void join(subtree *parent, const subtree *child)
+{
+    double start = now();
+    profr_merge_pack(child->merge, &packet);
+    double packed = now();
+    parent->bytes += packet.length;
+    absorb_packet(parent->merge);
+    parent->ready = fmax(parent->ready, child->ready + packed - start) + now() - packed;
+    profr_merge_free(child->merge);
+}
+
+/* Up the job's binomial tree: each trailing one in a rank's number completes a subtree. */
+static subtree reduce(void)
+{
+    subtree stack[MOST_LEVELS + 1] = {0};
+    size_t height = 0;
+    for (uint32_t rank = 0; rank < simulated.run.ranks; rank++) {
+        stack[height++] = begin_subtree(rank);
+        bool is_last = rank + 1 == simulated.run.ranks;
+        for (uint32_t bits = rank; height > 1 && (is_last || bits & 1); bits >>= 1, height--)
+            join(&stack[height - 2], &stack[height - 1]);
+    }
+    return stack[0];
+}
+
+/* Prints the best of a few tries, into memory. */
+static void time_writer(const char *key, void (*write)(profr_sink *, const profr_summary *),
+                        const profr_summary *summary)
+{
+    double best = INFINITY;
+    for (int try = 0; try < 3; try++) {
+        packet.length = 0;
+        double start = now();
+        write(&packet, summary);
+        best = fmin(best, now() - start);
+    }
+    require(!packet.error, "write the summary");
+    printf(", \"%s\": %f, \"%s_bytes\": %zu", key, best, key, packet.length);
+}
+
+static void reduce_and_report(void)
+{
+    double start = now();
+    subtree root = reduce();
+    double merged = now();
+    profr_summary summary;
+    require(profr_summarize(root.merge, &summary), "summarize");
+    printf("{\"ranks\": %zu, \"merging\": %f, \"longest_chain\": %f, \"root_bytes\": %zu, "
+           "\"summarizing\": %f",
+           summary.rank_count, merged - start, root.ready, root.bytes, now() - merged);
+    time_writer("text", profr_report_text, &summary);
+    time_writer("json", profr_summary_write, &summary);
+    puts("}");
+    profr_summary_free(&summary);
+    profr_merge_free(root.merge);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 5 && strcmp(argv[1], "write") == 0) {
+        prepare(strtoul(argv[3], NULL, 10), REGIONS, strcmp(argv[4], "rusage") == 0);
+        write_files(argv[2]);
+    } else if (argc == 3 && strcmp(argv[1], "merge") == 0) {
+        prepare(strtoul(argv[2], NULL, 10), REGIONS, false);
+        reduce_and_report();
+    } else {
+        require(argc == 3 && strcmp(argv[1], "report") == 0, "understand the arguments");
+        prepare(4, strtoul(argv[2], NULL, 10), false);
+        reduce_and_report();
+    }
+    return 0;
+}
