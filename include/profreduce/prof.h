@@ -119,7 +119,7 @@ static inline void profr_leave_scope_(const profr_scope *scope)
  * site could see a different literal from each caller. */
 #define PROFR_IS_LITERAL_(name) __builtin_constant_p(name)
 #ifdef __cplusplus
-#define PROFR_CONSTANT_(constant, value) constexpr int constant = (value)
+#define PROFR_CONSTANT_(constant, value) constexpr int constant(value)
 #else
 #define PROFR_CONSTANT_(constant, value) enum { constant = (value) }
 #endif
@@ -130,7 +130,7 @@ static inline void profr_leave_scope_(const profr_scope *scope)
     __extension__({                                                                                \
         PROFR_SITE_;                                                                               \
         PROFR_CONSTANT_(profr_literal_, literal);                                                  \
-        (profr_literal_ != 0 ? function##_literal : function)(&profr_site_, name);                 \
+        (profr_literal_ != 0 ? function##_literal : (function))(&profr_site_, name);               \
     })
 
 #define PROFR_MARK_(function, name) (void)PROFR_AT_SITE_(function, PROFR_IS_LITERAL_(name), name)
