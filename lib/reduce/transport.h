@@ -1,11 +1,58 @@
-/* Messages between the ranks of a run, on a communicator of our own. Past joining, nothing here
- * blocks unless it says so. */
+/* Messages between the ranks of a run, on a communicator of our own and through PMPI calls, so
+ * that neither the program nor another tool sees them. Deadlines are in profr_monotonic_ns. */
 #ifndef PROFR_REDUCE_TRANSPORT_H
 #define PROFR_REDUCE_TRANSPORT_H
 
-#include <stdbool.h>
+#include "base/message.h"
+#include "base/sink.h"
 
 typedef enum { PROFR_MPI_ABSENT, PROFR_MPI_RUNNING, PROFR_MPI_FINISHED } profr_mpi_state;
+
+/* Any thread may ask. */
 profr_mpi_state profr_transport_state(void);
+
+typedef struct {
+    uint32_t rank, ranks;
+    bool is_subgroup; /* smaller than the world */
+    uint32_t lowest_world_rank;
+} profr_membership;
+
+typedef struct profr_transport profr_transport;
+
+/* The rest needs MPI running. `comm` points to an MPI_Comm, or is NULL for the world. */
+
+/* Local. False if this process is not in `comm`, or that is an intercommunicator. */
+bool profr_transport_membership(const void *comm, profr_membership *membership);
+
+/* Collective. Both give NULL on failure, and the second also at the deadline. */
+profr_transport *profr_transport_join(const void *comm);
+profr_transport *profr_transport_join_world_by(uint64_t deadline);
+
+/* Frees the communicator only if `quiet`: a message still in flight could otherwise reach a later
+ * one of the program's that takes over its context. */
+void profr_transport_leave(profr_transport *transport, bool quiet);
+
+/* Has `callback` run as MPI_Finalize starts, while MPI still works. */
+void profr_transport_at_finalize(void (*callback)(void));
+
+/* Collective and blocking: gives every rank what rank 0's memory sink holds. */
+bool profr_transport_share(profr_transport *transport, profr_sink *bytes);
+
+/* Starts to send a malloc'ed message, which it then owns. */
+void profr_transport_send(profr_transport *transport, uint32_t rank, int tag, void *bytes,
+                          size_t length);
+
+/* Whether every send has finished. */
+bool profr_transport_sent(profr_transport *transport);
+
+/* A message that has begun to arrive from any rank, for the caller to free. NULL if there is none,
+ * or if the rest of it misses the deadline. */
+void *profr_transport_receive(profr_transport *transport, int tag, uint64_t deadline,
+                              size_t *length);
+
+/* Collective and blocking: writes each rank's memory sink into one file, in rank order, by MPI-IO.
+ * The file appears by rename. All ranks get the same answer. */
+bool profr_transport_write_file(profr_transport *transport, const char *path,
+                                const profr_sink *part, profr_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+target_sources(profr_core PRIVATE clock.c rusage.c system_clock.c)
 add_subdirectory(gpu)
 add_subdirectory(papi)
 

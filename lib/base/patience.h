@@ -1,0 +1,20 @@
+/* Waiting by polling, without starving the ranks that share a core. Async-signal-safe. */
+#ifndef PROFR_BASE_PATIENCE_H
+#define PROFR_BASE_PATIENCE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Deadlines are nanoseconds on the monotonic clock. */
+uint64_t profr_deadline_in(double seconds);
+void profr_sleep_until(uint64_t deadline);
+
+/* Start with zeros, and again whenever something has happened. */
+typedef struct {
+    unsigned polls;
+} profr_patience;
+
+/* Pauses before the next poll, for longer each time. False, at once, past the deadline. */
+bool profr_patience_wait(profr_patience *patience, uint64_t deadline);
+
+#endif

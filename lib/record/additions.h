@@ -1,0 +1,20 @@
+/* The part of a snapshot that is added to single regions, and must be summed up the tree: the
+ * user's counts and GPU work. Async-signal-safe. */
+#ifndef PROFR_RECORD_ADDITIONS_H
+#define PROFR_RECORD_ADDITIONS_H
+
+#include "record/recording.h"
+
+typedef struct {
+    uint32_t thread, region;
+} profr_address;
+
+/* Where a place is in a snapshot. One that is NULL, newer, or of another run gives the whole run.
+ */
+profr_address profr_address_of(const profr_recording *recording, const profr_rank *rank,
+                               const profr_place *place);
+
+/* For a rank whose threads hold only counters so far: lists all its metrics, and adds these. */
+bool profr_additions_copy(profr_arena *arena, const profr_recording *recording, profr_rank *rank);
+
+#endif

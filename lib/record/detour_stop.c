@@ -1,0 +1,168 @@
+#include "record/detour.h"
+
+#include "base/saturate.h"
+#include "base/warnings.h"
+#include "record/context.h"
+#include "record/frames.h"
+#include "record/region.h"
+#include "record/sampling.h"
+#include "source/clock.h"
+
+#include <errno.h>
+
+/* A stop as far as it is known. The end of a scope has no site, and the name of one that was never
+ * kept is gone. */
+typedef struct {
+    uint64_t name_hash;
+    const char *text;
+    const profr_site *site;
+} stop_call;
+
+static void close_current(profr_thread *thread, uint64_t now)
+{
+    const profr_recording *recording = thread->recording;
+    profr_place *place = PROFR_GET(thread->current);
+    /* A clock that went back, as after a migration, gives 0 and not an age. */
+    uint64_t duration = profr_subtract(now, PROFR_GET(place->start));
+    if (thread->role == PROFR_ROLE_FORKER)
+        profr_context_left(place);
+    profr_place_close(thread, place, now, duration);
+    profr_sampling_end(thread, place, duration);
+    PROFR_SET(place->longest, profr_max(PROFR_GET(place->longest), duration));
+    place->alarm = profr_min(PROFR_GET(place->longest) + 1, recording->long_ticks);
+    if (recording->options.observer)
+        recording->options.observer->stopped(place->name->text,
+                                             thread->observer_tokens[place->depth]);
+}
+
+/* Returns the hash of the name that it closed. */
+static uint64_t close_innermost(profr_thread *thread, uint64_t now)
+{
+    const profr_frame *frame = profr_frames_top(thread);
+    uint64_t name_hash = frame ? frame->name_hash : PROFR_GET(thread->current)->name->hash;
+    if (!frame || profr_frames_pop(thread))
+        close_current(thread, now);
+    return name_hash;
+}
+
+static void warn_misnested(const profr_thread *thread, profr_open_region outer, stop_call call)
+{
+    const profr_place *inner = PROFR_GET(thread->current);
+    const profr_frame *frame = profr_frames_top(thread);
+    const char *text = call.text ? call.text : "(unnamed)";
+    const char *file = call.site ? call.site->file : "end of scope";
+    int line = call.site ? call.site->line : 0;
+    if (!call.site && outer.place && outer.place->file) {
+        file = outer.place->file->text;
+        line = (int)outer.place->line;
+    }
+    if (frame && frame->name_hash != inner->name->hash)
+        profr_warn("misnested_stop", "", inner, 1,
+                   "\"%.200s\" (%s:%d) stopped while a paused, pooled or too deep region was still "
+                   "open inside it, so that one was closed there too.",
+                   text, file, line);
+    else
+        profr_warn("misnested_stop", "", inner, 1,
+                   "\"%.200s\" (%s:%d) stopped while \"%.200s\" (started at %s:%u) was still open "
+                   "inside it, so both were closed there.",
+                   text, file, line, inner->name->text, inner->file ? inner->file->text : "?",
+                   inner->line);
+}
+
+static void remember_closed_early(profr_thread *thread, uint64_t name_hash)
+{
+    memmove(&thread->closed_early[1], &thread->closed_early[0],
+            sizeof thread->closed_early - sizeof name_hash);
+    thread->closed_early[0] = name_hash;
+}
+
+static void ignore_unmatched(profr_thread *thread, stop_call call)
+{
+    for (size_t i = 0; i < PROFR_CLOSED_EARLY; i++)
+        if (thread->closed_early[i] == call.name_hash) {
+            thread->closed_early[i] = 0;
+            return;
+        }
+    /* A scope cannot be mistyped: it belongs to an earlier run, or was closed early. */
+    if (call.site)
+        profr_warn("unmatched_stop", "", NULL, 1,
+                   "Ignored a stop of \"%.200s\" (%s:%d), which its thread had not started.",
+                   call.text, call.site->file, call.site->line);
+}
+
+static void stop(profr_thread *thread, stop_call call, uint64_t now)
+{
+    if (thread->frames_lost > 0) {
+        thread->frames_lost--;
+        return;
+    }
+    profr_open_region region = profr_frames_find(thread, call.name_hash);
+    if (!region.is_open) {
+        ignore_unmatched(thread, call);
+        return;
+    }
+    if (region.inside > 0)
+        warn_misnested(thread, region, call);
+    for (; region.inside > 0; region.inside--)
+        remember_closed_early(thread, close_innermost(thread, now));
+    close_innermost(thread, now);
+    profr_context_follow(thread);
+}
+
+static void stop_keeping_errno(stop_call call, uint64_t now)
+{
+    int program_errno = errno;
+    stop(PROFR_GET(profr_self), call, now);
+    errno = program_errno;
+}
+
+void profr_detour_leave(const profr_site *site, const profr_place *place, uint64_t now)
+{
+    stop_keeping_errno((stop_call){place->name->hash, place->name->text, site}, now);
+}
+
+void profr_detour_stop_literal(profr_site *site, const char *text)
+{
+    uint64_t now = profr_clock_ticks();
+    const profr_name *name = profr_detour_resolve(site, text);
+    if (name && !PROFR_GET(name->skipped))
+        stop_keeping_errno((stop_call){name->hash, name->text, site}, now);
+}
+
+void profr_detour_stop(profr_site *site, const char *text)
+{
+    uint64_t now = profr_clock_ticks();
+    profr_spelling spelling = profr_spell(profr_name_or_default(text));
+    if (!profr_name_is_skipped(spelling))
+        stop_keeping_errno((stop_call){spelling.hash, spelling.text, site}, now);
+}
+
+void profr_detour_stop_scope(profr_scope scope)
+{
+    if (!scope)
+        return;
+    const profr_name *name = scope & 1 ? NULL : (const profr_name *)(uintptr_t)scope;
+    stop_keeping_errno((stop_call){name ? name->hash : scope, name ? name->text : NULL, NULL},
+                       profr_clock_ticks());
+}
+
+void profr_detour_close_all(profr_thread *thread)
+{
+    uint64_t now = profr_clock_ticks();
+    thread->frames_lost = 0;
+    thread->frames.count = 0;
+    memset(thread->closed_early, 0, sizeof thread->closed_early);
+    while (PROFR_GET(thread->current) != thread->anchor)
+        close_current(thread, now);
+}
+
+void profr_detour_thread_ends(profr_thread *thread)
+{
+    const profr_place *open = PROFR_GET(thread->current);
+    if (open != thread->anchor)
+        profr_warn("thread_ended", "", open, 1,
+                   "A thread ended while \"%.200s\" (started at %s:%u) was open, so it was closed "
+                   "there.",
+                   open->name->text, open->file ? open->file->text : "?", open->line);
+    profr_detour_close_all(thread);
+}

@@ -1,0 +1,103 @@
+/* The public starts and stops: one jump each, to whatever the run is using. */
+#include "record/region.h"
+
+#include <stdlib.h>
+
+enum { USUAL_NAME = 256, LONGEST_NUMBER = sizeof "[-9223372036854775808]" };
+
+static profr_scope ignore_start(profr_site *site, const char *name)
+{
+    (void)site;
+    (void)name;
+    return 0;
+}
+
+static void ignore_stop(profr_site *site, const char *name)
+{
+    (void)site;
+    (void)name;
+}
+
+static void ignore_scope(profr_scope scope)
+{
+    (void)scope;
+}
+
+static const profr_marking ignoring = {ignore_start, ignore_start, ignore_stop, ignore_stop,
+                                       ignore_scope};
+static profr_marking in_use = {ignore_start, ignore_start, ignore_stop, ignore_stop, ignore_scope};
+
+#define IN_USE(function) __atomic_load_n(&in_use.function, __ATOMIC_ACQUIRE)
+#define USE(marking, function)                                                                     \
+    __atomic_store_n(&in_use.function, (marking)->function, __ATOMIC_RELEASE)
+
+void profr_marking_use(const profr_marking *marking)
+{
+    if (!marking)
+        marking = &ignoring;
+    /* Stops first, so that a thread which sees the new starts sees these too. */
+    USE(marking, stop);
+    USE(marking, stop_literal);
+    USE(marking, stop_scope);
+    USE(marking, start);
+    USE(marking, start_literal);
+}
+
+profr_scope profr_start(profr_site *site, const char *name)
+{
+    return IN_USE(start)(site, name);
+}
+
+profr_scope profr_start_literal(profr_site *site, const char *name)
+{
+    return IN_USE(start_literal)(site, name);
+}
+
+void profr_stop(profr_site *site, const char *name)
+{
+    IN_USE(stop)(site, name);
+}
+
+void profr_stop_literal(profr_site *site, const char *name)
+{
+    IN_USE(stop_literal)(site, name);
+}
+
+void profr_stop_scope(profr_scope scope)
+{
+    IN_USE(stop_scope)(scope);
+}
+
+/* Writes "[number]" so that it ends at `end`, since printf would cost more than the region. */
+static char *spell_number(char *end, int64_t number)
+{
+    *--end = '\0';
+    *--end = ']';
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do
+        *--end = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--end = '-';
+    *--end = '[';
+    return end;
+}
+
+profr_scope profr_start_numbered(profr_site *site, const char *name, int64_t number)
+{
+    if (IN_USE(start) == ignore_start)
+        return 0;
+    name = profr_name_or_default(name);
+    char usual[USUAL_NAME];
+    size_t length = strlen(name), size = length + LONGEST_NUMBER;
+    char *buffer = size <= sizeof usual ? usual : malloc(size);
+    if (!buffer)
+        return 0;
+    char *text = spell_number(buffer + size, number) - length;
+    memcpy(text, name,
+           length); /* NOLINT(bugprone-not-null-terminated-result): the number follows */
+    profr_scope scope = IN_USE(start)(site, text);
+    if (buffer != usual)
+        free(buffer);
+    return scope;
+}

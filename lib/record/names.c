@@ -1,0 +1,145 @@
+#include "record/names.h"
+
+#include "base/arena.h"
+#include "record/shared.h"
+
+#include <fnmatch.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+enum { FIRST_BITS = 9, MOST_BITS = 32, MOST_SKIPPED_KEPT = 10000 };
+
+typedef profr_name *_Atomic slot;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static profr_arena storage;
+/* tables[bits] has 2^bits slots. Outgrown ones stay mapped, because a reader may be in one. */
+static slot *tables[MOST_BITS];
+static _Atomic unsigned bits;
+static size_t name_count, skipped_kept;
+static const char *const *patterns;
+static _Atomic size_t pattern_count;
+
+static size_t slots_in(unsigned table)
+{
+    return table ? (size_t)1 << table : 0;
+}
+
+/* The slot that holds the name, or the empty one where it belongs. */
+static slot *locate(unsigned table, profr_spelling spelling, profr_name **found)
+{
+    for (size_t position = spelling.hash >> 32;; position++) {
+        slot *candidate = &tables[table][position & (slots_in(table) - 1)];
+        profr_name *name = *found = PROFR_ACQUIRE(*candidate);
+        if (!name ||
+            (name->hash == spelling.hash && profr_name_is(name, spelling.text, spelling.length)))
+            return candidate;
+    }
+}
+
+/* Without the lock, this may miss a known name while the table grows. */
+static const profr_name *find(profr_spelling spelling)
+{
+    unsigned table = PROFR_ACQUIRE(bits);
+    profr_name *name = NULL;
+    if (table)
+        locate(table, spelling, &name);
+    return name;
+}
+
+static void insert(unsigned table, profr_name *name)
+{
+    profr_name *none;
+    slot *empty = locate(table, (profr_spelling){name->text, name->length, name->hash}, &none);
+    PROFR_RELEASE(*empty, name);
+}
+
+static bool grow(void)
+{
+    unsigned old = bits, grown = old ? old + 1 : FIRST_BITS;
+    if (grown == MOST_BITS)
+        return false;
+    void *table = mmap(NULL, slots_in(grown) * sizeof(slot), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (table == MAP_FAILED)
+        return false;
+    tables[grown] = table;
+    for (size_t i = 0; i < slots_in(old); i++)
+        if (tables[old][i])
+            insert(grown, tables[old][i]);
+    PROFR_RELEASE(bits, grown);
+    /* Gives the memory back. A reader still in there sees an empty table. */
+    if (old)
+        madvise((void *)tables[old], slots_in(old) * sizeof(slot), MADV_DONTNEED);
+    return true;
+}
+
+static bool matches_pattern(const char *text)
+{
+    for (size_t i = 0; i < pattern_count; i++)
+        if (fnmatch(patterns[i], text, 0) == 0)
+            return true;
+    return false;
+}
+
+static const profr_name *find_or_add(profr_spelling spelling)
+{
+    const profr_name *known = find(spelling);
+    if (known)
+        return known;
+    if (spelling.length >= UINT32_MAX || (4 * name_count >= 3 * slots_in(bits) && !grow()))
+        return NULL;
+    size_t words = (offsetof(profr_name, text) + spelling.length) / sizeof(uint64_t) + 1;
+    profr_name *name = profr_arena_array(&storage, words, sizeof(uint64_t));
+    if (!name)
+        return NULL;
+    name->hash = spelling.hash;
+    name->length = (uint32_t)spelling.length;
+    memcpy(name->text, spelling.text, spelling.length);
+    PROFR_SET(name->skipped, matches_pattern(name->text));
+    insert(bits, name);
+    name_count++;
+    return name;
+}
+
+const profr_name *profr_name_keep(profr_spelling spelling)
+{
+    const profr_name *name = find(spelling);
+    if (!name) {
+        pthread_mutex_lock(&lock);
+        name = find_or_add(spelling);
+        pthread_mutex_unlock(&lock);
+    }
+    return name;
+}
+
+void profr_names_skip(const char *const *new_patterns, size_t count)
+{
+    pthread_mutex_lock(&lock);
+    patterns = new_patterns;
+    pattern_count = count;
+    for (size_t i = 0; i < slots_in(bits); i++) {
+        profr_name *name = tables[bits][i];
+        if (name)
+            PROFR_SET(name->skipped, matches_pattern(name->text));
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+bool profr_name_is_skipped(profr_spelling spelling)
+{
+    if (pattern_count == 0)
+        return false;
+    const profr_name *known = find(spelling);
+    if (known)
+        return PROFR_GET(known->skipped);
+    pthread_mutex_lock(&lock);
+    bool skipped = matches_pattern(spelling.text);
+    /* Keeping it makes the next call quick, but a pattern may match endless names. */
+    if (skipped && skipped_kept < MOST_SKIPPED_KEPT) {
+        skipped_kept++;
+        find_or_add(spelling);
+    }
+    pthread_mutex_unlock(&lock);
+    return skipped;
+}

@@ -1,0 +1,123 @@
+#include "record/query.h"
+
+#include "source/clock.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const profr_place *place;
+    uint64_t earlier_ticks, earlier_calls; /* of the tree's earlier threads */
+    bool nested;                           /* within a region of the same name */
+} known_place;
+
+typedef struct {
+    const profr_name *name;
+    PROFR_ARRAY(known_place) places;
+} name_entry;
+
+/* Places by name. It is built only once a thread asks, or takes over a tree. */
+struct profr_name_totals {
+    PROFR_ARRAY(name_entry) entries;
+    profr_index index;
+    uint32_t places_seen;
+};
+
+static name_entry *find(const struct profr_name_totals *totals, profr_spelling spelling)
+{
+    uint32_t id;
+    for (profr_probe probe = profr_index_probe(spelling.hash >> 1);
+         profr_index_next(&totals->index, &probe, &id);)
+        if (profr_name_is(totals->entries.items[id].name, spelling.text, spelling.length))
+            return &totals->entries.items[id];
+    return NULL;
+}
+
+static bool add_place(struct profr_name_totals *totals, const profr_place *place)
+{
+    const profr_name *name = place->name;
+    name_entry *entry = find(totals, (profr_spelling){name->text, name->length, name->hash});
+    if (!entry) {
+        if (!PROFR_APPEND(totals->entries, (name_entry){.name = name}) ||
+            !profr_index_add(&totals->index, name->hash >> 1, (uint32_t)totals->entries.count - 1))
+            return false;
+        entry = &totals->entries.items[totals->entries.count - 1];
+    }
+    known_place known = {.place = place};
+    for (const profr_place *above = place->parent; above; above = above->parent)
+        known.nested |= above->name == name && !above->only_places;
+    return PROFR_APPEND(entry->places, known);
+}
+
+/* NULL if the thread has no regions, or memory is short. */
+static struct profr_name_totals *up_to_date(profr_thread *thread)
+{
+    uint32_t count = PROFR_GET(thread->tree.count);
+    if (count > 1 && !thread->queries)
+        thread->queries = PROFR_NEW(&thread->tree.arena, struct profr_name_totals, 1);
+    struct profr_name_totals *totals = thread->queries;
+    for (; totals && totals->places_seen + 1 < count; totals->places_seen++)
+        if (!add_place(totals, profr_tree_at(&thread->tree, totals->places_seen + 1)))
+            return NULL;
+    return totals;
+}
+
+void profr_query_forget(profr_thread *thread)
+{
+    struct profr_name_totals *totals = up_to_date(thread);
+    for (size_t i = 0; totals && i < totals->entries.count; i++)
+        for (size_t p = 0; p < totals->entries.items[i].places.count; p++) {
+            known_place *known = &totals->entries.items[i].places.items[p];
+            known->earlier_ticks = PROFR_GET(known->place->total);
+            known->earlier_calls = PROFR_GET(known->place->calls);
+        }
+}
+
+typedef struct {
+    uint64_t calls, total, last;
+} answer;
+
+static answer ask(const char *name)
+{
+    answer result = {0, 0, 0};
+    const struct profr_name_totals *totals = up_to_date(PROFR_GET(profr_self));
+    const name_entry *entry =
+        totals ? find(totals, profr_spell(profr_name_or_default(name))) : NULL;
+    uint64_t latest_end = 0;
+    for (size_t i = 0; entry && i < entry->places.count; i++) {
+        const known_place *known = &entry->places.items[i];
+        uint64_t calls = PROFR_GET(known->place->calls) - known->earlier_calls;
+        result.calls += calls;
+        if (!known->nested)
+            result.total += PROFR_GET(known->place->total) - known->earlier_ticks;
+        if (calls > 0 && known->place->last_end > latest_end) {
+            latest_end = known->place->last_end;
+            result.last = known->place->last;
+        }
+    }
+    return result;
+}
+
+static double seconds(uint64_t ticks)
+{
+    return ticks ? (double)ticks * profr_clock_ns_per_tick() / 1e9 : 0;
+}
+
+double profr_now(void)
+{
+    return (double)profr_monotonic_ns() / 1e9;
+}
+
+double profr_last(const char *name)
+{
+    return seconds(ask(name).last);
+}
+
+double profr_total(const char *name)
+{
+    return seconds(ask(name).total);
+}
+
+uint64_t profr_calls(const char *name)
+{
+    return ask(name).calls;
+}

@@ -1,0 +1,92 @@
+/* One run's recording and its threads. Neither is ever freed: a thread may be in the middle of a
+ * start or stop when the run ends, and programs keep places. */
+#ifndef PROFR_RECORD_RECORDING_H
+#define PROFR_RECORD_RECORDING_H
+
+#include "base/array.h"
+#include "profile/rank.h"
+#include "record/observer.h"
+#include "record/tree.h"
+#include "source/counter_source.h"
+
+enum { PROFR_MOST_SOURCES = 2, PROFR_MOST_USER_METRICS = 256, PROFR_CLOSED_EARLY = 8 };
+
+typedef struct {
+    const profr_counter_source *sources[PROFR_MOST_SOURCES];
+    size_t source_count;
+    double budget; /* the share of a region's time that reading may cost; 0 reads on every call */
+    const char *const *skip;
+    size_t skip_count;
+    uint32_t max_regions;
+    const profr_observer *observer;
+} profr_record_options;
+
+/* How one counter's readings are treated. */
+typedef struct {
+    uint64_t bias; /* what a reading itself adds */
+    bool scales;
+} profr_counter_habit;
+
+typedef struct profr_recording {
+    profr_record_options options;
+    struct profr_thread *first_thread;
+    size_t counter_count; /* over all sources */
+    profr_counter_habit *habits;
+    uint64_t reading_ticks; /* the two readings around one call */
+    uint64_t long_ticks;    /* a call this long pays for its own readings */
+    double pair_ticks;      /* one start and stop */
+    const char *user_metrics[PROFR_MOST_USER_METRICS];
+    _Atomic uint32_t user_metric_count;
+    struct profr_recording *previous; /* keeps it in reach of leak checkers */
+} profr_recording;
+
+typedef enum {
+    PROFR_ROLE_PLAIN,
+    PROFR_ROLE_FORKER, /* called PROF_INIT, and tells OpenMP's workers where it is */
+    PROFR_ROLE_WORKER  /* puts its regions where the forker is */
+} profr_role;
+
+/* An open region that has no place of its own. */
+typedef struct {
+    uint64_t name_hash;
+    profr_place *owner; /* the current place while this is innermost */
+    uint32_t repeats;
+    bool paused;
+    bool opened_owner; /* it was pooled, and the pool's call ends with it */
+} profr_frame;
+
+typedef struct profr_thread {
+    profr_place *_Atomic current;
+    profr_role role;
+    profr_place *anchor;            /* current while the thread has no region open */
+    const profr_place *anchored_to; /* what `anchor` mirrors */
+    profr_tree tree;
+
+    profr_recording *recording;
+    struct profr_thread *_Atomic next;
+    struct profr_thread *next_vacant;
+    struct profr_thread *_Atomic *owner; /* the living thread's pointer to this, or NULL */
+    uint32_t number;
+    profr_role natural_role;
+    const profr_place *adopted;
+
+    PROFR_ARRAY(profr_frame) frames;
+    uint64_t frames_lost; /* opened past the limit on frames, and stopped without checking */
+    uint64_t closed_early[PROFR_CLOSED_EARLY]; /* name hashes, whose late stops need no warning */
+    unsigned observer_tokens[PROFR_MAX_DEPTH + 1];
+
+    void *source_states[PROFR_MOST_SOURCES];
+    unsigned open_sources, working_sources; /* a bit for each */
+    uint64_t *readings; /* the counters at each depth's start, and a spare row */
+    uint64_t random;
+    profr_shared reading_count;
+
+    struct profr_name_totals *queries;
+} profr_thread;
+
+/* The calling thread's. Until it marks a region in the current run this is profr_idle_thread,
+ * whose empty tree sends every start and stop on the detour. */
+extern _Thread_local profr_thread *_Atomic profr_self __attribute__((tls_model("initial-exec")));
+extern profr_thread profr_idle_thread;
+
+#endif

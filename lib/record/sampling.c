@@ -1,0 +1,164 @@
+#include "record/sampling.h"
+
+#include "base/saturate.h"
+#include "source/clock.h"
+
+enum {
+    /* Every path is read this often before it must earn it, so rarely called ones are exact. */
+    FREE_READINGS = 4,
+    CALIBRATION_ROUNDS = 24,
+    LATEST_ROW = PROFR_MAX_DEPTH + 1,
+};
+
+static uint64_t *row_at(const profr_thread *thread, size_t row)
+{
+    return thread->readings + row * thread->recording->counter_count;
+}
+
+void profr_sampling_open(profr_thread *thread)
+{
+    const profr_recording *recording = thread->recording;
+    if (!thread->readings && recording->counter_count > 0)
+        thread->readings =
+            PROFR_NEW(&thread->tree.arena, uint64_t, (LATEST_ROW + 1) * recording->counter_count);
+    for (size_t i = 0; thread->readings && i < recording->options.source_count; i++) {
+        const profr_counter_source *source = recording->options.sources[i];
+        if (source->open(source, &thread->source_states[i]))
+            thread->open_sources |= 1U << i;
+    }
+    thread->working_sources = thread->open_sources;
+    thread->random = profr_hash_mix(thread->random, thread->number + 1) | 1;
+}
+
+void profr_sampling_close(profr_thread *thread)
+{
+    for (size_t i = 0; i < thread->recording->options.source_count; i++)
+        if (thread->open_sources & 1U << i)
+            thread->recording->options.sources[i]->close(thread->source_states[i]);
+    thread->open_sources = thread->working_sources = 0;
+}
+
+static void read_into(profr_thread *thread, size_t row)
+{
+    const profr_record_options *options = &thread->recording->options;
+    uint64_t *totals = row_at(thread, row);
+    for (size_t i = 0; i < options->source_count; i++) {
+        if (thread->working_sources & 1U << i &&
+            !options->sources[i]->read(thread->source_states[i], totals))
+            thread->working_sources &= ~(1U << i);
+        totals += options->sources[i]->count;
+    }
+}
+
+void profr_sampling_read_now(profr_thread *thread)
+{
+    if (thread->readings)
+        read_into(thread, LATEST_ROW);
+}
+
+uint64_t profr_sampling_since(const profr_thread *thread, const profr_place *place, size_t counter)
+{
+    uint64_t rise =
+        profr_subtract(row_at(thread, LATEST_ROW)[counter], row_at(thread, place->depth)[counter]);
+    return profr_subtract(rise, thread->recording->habits[counter].bias);
+}
+
+void profr_sampling_calibrate(profr_thread *thread)
+{
+    profr_recording *recording = thread->recording;
+    if (!thread->readings)
+        return;
+    uint64_t cheapest = UINT64_MAX;
+    for (int round = 0; round < CALIBRATION_ROUNDS; round++) {
+        uint64_t before = profr_clock_ticks();
+        read_into(thread, 0);
+        read_into(thread, LATEST_ROW);
+        cheapest = profr_min(cheapest, profr_subtract(profr_clock_ticks(), before));
+        for (size_t i = 0; i < recording->counter_count; i++) {
+            uint64_t rise = profr_subtract(row_at(thread, LATEST_ROW)[i], row_at(thread, 0)[i]);
+            recording->habits[i].bias = round ? profr_min(recording->habits[i].bias, rise) : rise;
+        }
+    }
+    double budget = recording->options.budget;
+    recording->reading_ticks = cheapest;
+    recording->long_ticks = budget > 0 ? profr_round((double)cheapest / budget) : 0;
+}
+
+static profr_samples *make_samples(profr_thread *thread, profr_place *place)
+{
+    size_t words = sizeof(profr_samples) / sizeof(profr_shared) +
+                   PROFR_GROUPS * thread->recording->counter_count;
+    profr_extras *extras = profr_tree_extras(&thread->tree, place);
+    profr_samples *samples = profr_arena_array(&thread->tree.arena, words, sizeof(profr_shared));
+    if (!extras || !samples)
+        return NULL;
+    PROFR_RELEASE(extras->samples, samples);
+    return samples;
+}
+
+void profr_sampling_begin(profr_thread *thread, profr_place *place)
+{
+    place->countdown = INT32_MAX;
+    if (!thread->readings || (!profr_samples_of(place) && !make_samples(thread, place)))
+        return;
+    /* Touched first, so that page faults of ours are not counted as the region's. */
+    size_t row_size = thread->recording->counter_count * sizeof(uint64_t);
+    memset(row_at(thread, place->depth), 0, row_size);
+    memset(row_at(thread, LATEST_ROW), 0, row_size);
+    place->being_read = true;
+    place->alarm = 0;
+    read_into(thread, place->depth);
+}
+
+/* Between 0.5 and 1.5, lest readings fall in step with a cycle of the program's. */
+static double jitter(profr_thread *thread)
+{
+    thread->random ^= thread->random << 13;
+    thread->random ^= thread->random >> 7;
+    thread->random ^= thread->random << 17;
+    return 0.5 + (double)(thread->random >> 11) * 0x1p-53;
+}
+
+static int32_t calls_until_affordable(profr_thread *thread, const profr_place *place,
+                                      const profr_samples *samples)
+{
+    uint64_t calls_read = PROFR_GET(samples->calls_read);
+    uint64_t timed_calls = PROFR_GET(place->calls) - PROFR_GET(samples->folded_calls);
+    double total = (double)PROFR_GET(place->total);
+    double next_cost =
+        ((double)calls_read + 1 - FREE_READINGS) * (double)thread->recording->long_ticks;
+    if (next_cost <= total)
+        return 0;
+    double mean_call = (total + 1) / (double)timed_calls;
+    double calls = (next_cost - total) / mean_call * jitter(thread);
+    return calls < INT32_MAX ? (int32_t)calls : INT32_MAX;
+}
+
+void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t duration)
+{
+    const profr_recording *recording = thread->recording;
+    profr_samples *samples = profr_samples_of(place);
+    if (!samples)
+        return;
+    if (!place->being_read) {
+        if (duration >= recording->long_ticks) {
+            PROFR_ADD(samples->missed_long_ticks, duration);
+            PROFR_ADD(samples->long_calls, 1);
+            place->countdown = 0;
+        }
+        return;
+    }
+    read_into(thread, LATEST_ROW);
+    place->being_read = false;
+    uint64_t calls_read = PROFR_GET(samples->calls_read);
+    profr_group group = profr_sampling_group(recording, calls_read, duration);
+    for (size_t i = 0; i < recording->counter_count; i++)
+        PROFR_ADD(samples->sums[group * recording->counter_count + i],
+                  profr_sampling_since(thread, place, i));
+    PROFR_ADD(samples->ticks[group], duration);
+    PROFR_ADD(samples->long_calls, group == PROFR_LONG_CALLS);
+    PROFR_SET(samples->calls_read, calls_read + 1);
+    PROFR_SET(samples->lost_sources, PROFR_GET(samples->lost_sources) | ~thread->working_sources);
+    PROFR_ADD(thread->reading_count, 1);
+    place->countdown = calls_until_affordable(thread, place, samples);
+}

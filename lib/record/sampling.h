@@ -1,0 +1,52 @@
+/* Reads counters within the budget. A reading can cost a hundred times a start and stop, so each
+ * path earns its readings with the time that it runs, and counts down the calls to the next. */
+#ifndef PROFR_RECORD_SAMPLING_H
+#define PROFR_RECORD_SAMPLING_H
+
+#include "record/recording.h"
+
+/* Calls that were read, in groups that may behave differently and so are scaled apart. */
+typedef enum { PROFR_FIRST_CALL, PROFR_SHORT_CALLS, PROFR_LONG_CALLS, PROFR_GROUPS } profr_group;
+
+typedef struct profr_samples {
+    profr_shared ticks[PROFR_GROUPS];
+    profr_shared calls_read, long_calls;
+    profr_shared folded_calls;      /* recursive ones, which are never timed or read */
+    profr_shared missed_long_ticks; /* long calls that came unforeseen, and were not read */
+    _Atomic unsigned lost_sources;  /* a bit for each that failed during some call */
+    profr_shared sums[];            /* for each group and counter */
+} profr_samples;
+
+/* Both are called on the thread itself. Closing twice is harmless. */
+void profr_sampling_open(profr_thread *thread);
+void profr_sampling_close(profr_thread *thread);
+
+/* Measures what a reading costs and adds, on the run's first thread. */
+void profr_sampling_calibrate(profr_thread *thread);
+
+/* As a call starts whose countdown has run out, and as any call stops on the detour. */
+void profr_sampling_begin(profr_thread *thread, profr_place *place);
+void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t duration);
+
+/* Reads the calling thread's counters, for profr_sampling_since. */
+void profr_sampling_read_now(profr_thread *thread);
+
+/* One counter's rise from the start of a call that is being read to the latest reading. */
+uint64_t profr_sampling_since(const profr_thread *thread, const profr_place *place, size_t counter);
+
+static inline profr_samples *profr_samples_of(const profr_place *place)
+{
+    profr_extras *extras = PROFR_ACQUIRE(place->extras);
+    return extras ? PROFR_ACQUIRE(extras->samples) : NULL;
+}
+
+/* The group of a call that lasted `duration` and is being read. */
+static inline profr_group profr_sampling_group(const profr_recording *recording,
+                                               uint64_t calls_read, uint64_t duration)
+{
+    if (calls_read == 0)
+        return PROFR_FIRST_CALL;
+    return duration >= recording->long_ticks ? PROFR_LONG_CALLS : PROFR_SHORT_CALLS;
+}
+
+#endif

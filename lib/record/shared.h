@@ -1,0 +1,19 @@
+/* A number that one thread writes while a snapshot may read it. These compile to plain moves. */
+#ifndef PROFR_RECORD_SHARED_H
+#define PROFR_RECORD_SHARED_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+typedef _Atomic uint64_t profr_shared;
+
+#define PROFR_GET(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
+#define PROFR_SET(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
+#define PROFR_ADD(variable, amount) PROFR_SET(variable, PROFR_GET(variable) + (amount))
+
+/* Whoever acquires the value also sees all that was written before it was released. */
+#define PROFR_ACQUIRE(variable) atomic_load_explicit(&(variable), memory_order_acquire)
+#define PROFR_RELEASE(variable, value)                                                             \
+    atomic_store_explicit(&(variable), value, memory_order_release)
+
+#endif

@@ -1,0 +1,201 @@
+#include "record/snapshot.h"
+
+#include "base/saturate.h"
+#include "base/utf8.h"
+#include "base/warnings.h"
+#include "record/additions.h"
+#include "record/estimate.h"
+#include "record/sampling.h"
+#include "record/threads.h"
+#include "source/clock.h"
+#include "source/rusage.h"
+
+typedef struct {
+    profr_arena *arena;
+    const profr_recording *recording;
+    profr_rank *rank;
+    double ns_per_tick;
+    const profr_thread *read_now; /* the calling thread, if its counters were read */
+    const profr_name *file;       /* the last one repaired, since most regions share theirs */
+    const char *file_text;
+} snapshot;
+
+static uint64_t nanoseconds(const snapshot *shot, uint64_t ticks)
+{
+    return profr_round((double)ticks * shot->ns_per_tick);
+}
+
+static bool is_open(const profr_thread *thread, const profr_place *place)
+{
+    const profr_place *open = PROFR_ACQUIRE(thread->current);
+    while (open->depth > place->depth)
+        open = open->parent;
+    return open == place;
+}
+
+typedef struct {
+    const profr_place *place;
+    profr_place_time time;
+} open_call;
+
+/* Open calls are caught first, so that a long one cannot end unseen while the rest is copied. One
+ * that has ended since is left to that copy. */
+static void catch_open_calls(const profr_thread *thread, open_call calls[PROFR_MAX_DEPTH + 1])
+{
+    uint64_t now = profr_clock_ticks();
+    for (const profr_place *place = PROFR_ACQUIRE(thread->current); place; place = place->parent) {
+        uint64_t total = PROFR_ACQUIRE(place->total), finished = PROFR_ACQUIRE(place->calls);
+        if (place->only_places || !is_open(thread, place))
+            continue;
+        uint64_t open = profr_subtract(now, PROFR_GET(place->start));
+        calls[place->depth] = (open_call){place, {finished + 1, total + open, open, true}};
+    }
+}
+
+static void copy_place(snapshot *shot, const profr_place *place, profr_place_time time,
+                       profr_region *region)
+{
+    if (place->file != shot->file) {
+        shot->file = place->file;
+        shot->file_text = place->file ? profr_utf8_repair(shot->arena, place->file->text) : NULL;
+    }
+    uint64_t longest = profr_max(PROFR_GET(place->longest), time.open);
+    *region = (profr_region){
+        .name = profr_utf8_repair(shot->arena, place->name->text),
+        .file = shot->file_text,
+        .line = place->line,
+        .parent = place->parent ? place->parent->index : 0,
+        .calls = time.calls,
+        .wall_ns = nanoseconds(shot, time.total),
+        .shortest_ns = nanoseconds(shot, profr_min(PROFR_GET(place->shortest), longest)),
+        .longest_ns = nanoseconds(shot, longest),
+        .open_ns = nanoseconds(shot, time.open),
+        .open = time.is_open,
+    };
+}
+
+static void copy_counters(const snapshot *shot, const profr_thread *thread,
+                          const profr_place *place, profr_place_time time, profr_region *region)
+{
+    size_t count = shot->recording->counter_count;
+    region->values = count && time.calls ? PROFR_NEW(shot->arena, profr_value, count) : NULL;
+    if (!region->values)
+        return;
+    region->value_count = (uint32_t)count;
+    profr_estimate(thread, place, time, thread == shot->read_now, region->values);
+    if (shot->recording->options.sources[0] == &profr_rusage_source)
+        profr_rusage_reconcile(region->values, region->wall_ns);
+}
+
+static void copy_thread(snapshot *shot, const profr_thread *thread, profr_thread_profile *copy)
+{
+    open_call open[PROFR_MAX_DEPTH + 1] = {{0}};
+    catch_open_calls(thread, open);
+    /* Only the first thread's root is timed: it is the whole run. */
+    if (thread->number > 0)
+        open[0].place = NULL;
+    uint32_t count = PROFR_ACQUIRE(thread->tree.count);
+    copy->regions = PROFR_NEW(shot->arena, profr_region, count);
+    copy->region_count = copy->regions ? count : 0;
+    double calls = 0;
+    for (uint32_t index = 0; index < copy->region_count; index++) {
+        const profr_place *place = profr_tree_at(&thread->tree, index);
+        profr_place_time time = {.calls = PROFR_GET(place->calls),
+                                 .total = PROFR_GET(place->total)};
+        if (open[place->depth].place == place)
+            time = open[place->depth].time;
+        copy_place(shot, place, time, &copy->regions[index]);
+        copy_counters(shot, thread, place, time, &copy->regions[index]);
+        calls += (double)time.calls;
+    }
+    double cost = calls * shot->recording->pair_ticks +
+                  (double)PROFR_GET(thread->reading_count) * (double)shot->recording->reading_ticks;
+    profr_facts *facts = &shot->rank->facts;
+    facts->overhead_ns = profr_max(facts->overhead_ns, profr_round(cost * shot->ns_per_tick));
+}
+
+static bool copy_threads(snapshot *shot)
+{
+    profr_rank *rank = shot->rank;
+    const profr_thread *thread = shot->recording->first_thread;
+    for (rank->thread_count = 0; thread; thread = PROFR_ACQUIRE(thread->next))
+        rank->thread_count++;
+    rank->threads = PROFR_NEW(shot->arena, profr_thread_profile, rank->thread_count);
+    thread = shot->recording->first_thread;
+    for (uint32_t i = 0; rank->threads && i < rank->thread_count; i++) {
+        copy_thread(shot, thread, &rank->threads[i]);
+        thread = PROFR_ACQUIRE(thread->next);
+    }
+    return rank->threads && !shot->arena->failed;
+}
+
+static void copy_warnings(const snapshot *shot)
+{
+    profr_rank *rank = shot->rank;
+    const profr_logged_warning *const newest = profr_warnings();
+    uint32_t count = 0;
+    for (const profr_logged_warning *logged = newest; logged; logged = logged->next)
+        count++;
+    rank->warnings = PROFR_NEW(shot->arena, profr_rank_warning, count);
+    rank->warning_count = rank->warnings ? count : 0;
+    const profr_logged_warning *logged = newest;
+    for (uint32_t left = rank->warning_count; left > 0; logged = logged->next) {
+        profr_address address = profr_address_of(shot->recording, rank, logged->region);
+        rank->warnings[--left] = (profr_rank_warning){
+            logged->kind,
+            profr_utf8_repair(shot->arena, logged->subject),
+            profr_utf8_repair(shot->arena, logged->text),
+            profr_max(1, PROFR_GET(logged->count)),
+            address.thread,
+            address.region,
+        };
+    }
+}
+
+/* JSON readers hold numbers as doubles, so the job must go on with the number that they will see.
+ */
+static void round_to_double(uint64_t *number)
+{
+    const uint64_t largest = UINT64_MAX - 2047;
+    if (*number >> 53)
+        *number = *number >= largest ? largest : (uint64_t)(double)*number;
+}
+
+static void round_large_numbers(const profr_rank *rank)
+{
+    for (uint32_t t = 0; t < rank->thread_count; t++)
+        for (uint32_t r = 0; r < rank->threads[t].region_count; r++) {
+            profr_region *region = &rank->threads[t].regions[r];
+            round_to_double(&region->calls);
+            round_to_double(&region->wall_ns);
+            round_to_double(&region->shortest_ns);
+            round_to_double(&region->longest_ns);
+            for (uint32_t i = 0; i < region->value_count; i++)
+                round_to_double(&region->values[i].amount);
+            for (uint32_t i = 0; i < region->kernel_count; i++)
+                round_to_double(&region->kernels[i].device_ns);
+        }
+}
+
+bool profr_snapshot(profr_arena *arena, bool read_counters, profr_rank *rank)
+{
+    snapshot shot = {arena, profr_threads_recording(), rank, profr_clock_ns_per_tick(),
+                     .read_now = NULL};
+    profr_thread *self = PROFR_GET(profr_self);
+    if (read_counters && self->recording == shot.recording) {
+        profr_sampling_read_now(self);
+        shot.read_now = self;
+    }
+    if (!copy_threads(&shot))
+        return false;
+    profr_facts *facts = &rank->facts;
+    round_to_double(&rank->threads[0].regions[0].wall_ns);
+    facts->elapsed_ns = rank->threads[0].regions[0].wall_ns;
+    facts->thread_count = profr_max(facts->thread_count, rank->thread_count);
+    facts->region_cost_ns = profr_round(shot.recording->pair_ticks * shot.ns_per_tick);
+    if (!profr_additions_copy(arena, shot.recording, rank))
+        return false;
+    copy_warnings(&shot);
+    round_large_numbers(rank);
+    return !arena->failed;
+}

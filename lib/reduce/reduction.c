@@ -1,0 +1,259 @@
+#include "reduce/reduction.h"
+
+#include "base/patience.h"
+#include "base/saturate.h"
+
+#include <stdlib.h>
+
+/* Seconds. The first is for a rank that is waiting to answer. The second is the least that the
+ * merge itself is given: its ranks have all arrived, so a short timeout is not meant for it. */
+static const double answer_time = 2, merge_time = 300;
+
+enum { TAGS = 32767 }; /* that every MPI has */
+
+typedef enum {
+    HELLO,    /* rank 0 to rank 1: I have arrived */
+    READY,    /* to the parent: my subtree has arrived */
+    GO,       /* to the children: all have */
+    SUBTREE,  /* to the parent, with a packet */
+    TOGETHER, /* to the children: rank 0 got it all by the tree */
+    SCATTER,  /* the tree is given up: send straight to rank 0 */
+    LEFT,     /* to the parent: I have done that, so expect nothing */
+    STRAIGHT, /* to rank 0, with a packet */
+    CLOSED,   /* rank 0 to all: I am taking no more */
+    KINDS
+} message_kind;
+
+typedef struct {
+    message_kind kind;
+    uint32_t ranks; /* that it speaks for, even those whose profiles were lost */
+    profr_write_failures write_failures;
+} message_head;
+
+typedef struct {
+    const profr_reduction_call *call;
+    profr_reduction result;
+    bool merge_failed;
+    uint32_t ranks, children;
+    uint32_t heard[KINDS];
+    uint64_t deadline;
+    profr_patience patience;
+} reducer;
+
+static int tag_of(const reducer *self)
+{
+    return self->call->round ? 1 + (int)((self->call->round - 1) % TAGS) : 0;
+}
+
+/* A rank's children are itself plus each power of two below its lowest set bit. */
+static uint32_t count_children(uint32_t rank, uint32_t ranks)
+{
+    uint32_t children = 0;
+    while (!(rank >> children & 1) && rank + (UINT64_C(1) << children) < ranks)
+        children++;
+    return children;
+}
+
+static uint32_t parent_of(const reducer *self)
+{
+    return self->call->rank & (self->call->rank - 1);
+}
+
+static void post(const reducer *self, uint32_t rank, message_kind kind, const profr_sink *packet)
+{
+    message_head head = {kind, self->ranks, self->result.write_failures};
+    size_t length = packet && !packet->error ? packet->length : 0;
+    char *bytes = malloc(sizeof head + length);
+    if (!bytes)
+        return;
+    memcpy(bytes, &head, sizeof head);
+    if (length > 0)
+        memcpy(bytes + sizeof head, packet->bytes, length);
+    profr_transport_send(self->call->transport, rank, tag_of(self), bytes, sizeof head + length);
+}
+
+static void tell_children(const reducer *self, message_kind kind)
+{
+    for (uint32_t child = self->children; child-- > 0;)
+        post(self, self->call->rank + (1U << child), kind, NULL);
+}
+
+static void tell_all(const reducer *self, message_kind kind)
+{
+    for (uint32_t rank = 1; rank < self->call->ranks; rank++)
+        post(self, rank, kind, NULL);
+}
+
+static void absorb(reducer *self, const char *packet, size_t length)
+{
+    if (length == 0 || self->merge_failed)
+        return;
+    if (!self->result.merge)
+        self->result.merge = profr_merge_new();
+    if (!self->result.merge || !profr_merge_absorb(self->result.merge, packet, length)) {
+        profr_merge_free(self->result.merge);
+        self->result.merge = NULL;
+        self->merge_failed = true;
+    }
+}
+
+static void absorb_own(reducer *self)
+{
+    if (!self->call->packet->error)
+        absorb(self, self->call->packet->bytes, self->call->packet->length);
+}
+
+static void add_failures(profr_write_failures *total, profr_write_failures part)
+{
+    uint32_t ranks = total->ranks + part.ranks;
+    if (part.ranks && (!total->ranks || part.lowest_rank < total->lowest_rank))
+        *total = part;
+    total->ranks = ranks;
+}
+
+static bool take_message(reducer *self)
+{
+    size_t length;
+    uint64_t deadline = profr_max(self->deadline, profr_deadline_in(answer_time));
+    char *bytes = profr_transport_receive(self->call->transport, tag_of(self), deadline, &length);
+    if (!bytes)
+        return false;
+    message_head head;
+    memcpy(&head, bytes, sizeof head);
+    self->heard[head.kind]++;
+    if (head.kind == SUBTREE || head.kind == STRAIGHT) {
+        self->ranks += head.ranks;
+        add_failures(&self->result.write_failures, head.write_failures);
+        absorb(self, bytes + sizeof head, length - sizeof head);
+        /* While packets keep coming, more may be behind them. */
+        self->deadline = profr_max(self->deadline, profr_deadline_in(answer_time));
+    }
+    free(bytes);
+    return true;
+}
+
+/* Takes all that has come, or else pauses. False once the deadline has passed. */
+static bool await_news(reducer *self)
+{
+    if (!take_message(self))
+        return profr_patience_wait(&self->patience, self->deadline);
+    while (take_message(self))
+        continue;
+    self->patience = (profr_patience){0};
+    return true;
+}
+
+static void finish_sending(reducer *self)
+{
+    self->deadline = profr_deadline_in(answer_time);
+    while (!profr_transport_sent(self->call->transport) && !self->heard[CLOSED] && await_news(self))
+        continue;
+}
+
+static bool tree_is_broken(const reducer *self)
+{
+    return self->heard[SCATTER] || self->heard[LEFT] || self->heard[STRAIGHT] ||
+           self->heard[CLOSED];
+}
+
+static bool children_arrive(reducer *self)
+{
+    while (self->heard[READY] < self->children && !tree_is_broken(self) && await_news(self))
+        continue;
+    return self->heard[READY] == self->children && !tree_is_broken(self);
+}
+
+static double merge_timeout(const reducer *self)
+{
+    return self->call->timeout > merge_time ? self->call->timeout : merge_time;
+}
+
+static void lead(reducer *self)
+{
+    post(self, 1, HELLO, NULL);
+    if (children_arrive(self)) {
+        tell_children(self, GO);
+        self->deadline = profr_deadline_in(merge_timeout(self) + answer_time);
+    } else {
+        tell_all(self, SCATTER);
+        self->deadline = profr_max(self->deadline, profr_deadline_in(answer_time));
+    }
+    absorb_own(self);
+    while (self->ranks < self->call->ranks && await_news(self))
+        continue;
+    self->result.all_together = self->ranks == self->call->ranks && !tree_is_broken(self);
+    if (self->result.all_together)
+        tell_children(self, TOGETHER);
+    else
+        tell_all(self, CLOSED);
+    finish_sending(self);
+}
+
+/* With no merge, this rank's own packet stands alone. */
+static void deliver(reducer *self, bool by_tree)
+{
+    profr_sink packet = profr_sink_to_memory();
+    if (self->result.merge)
+        profr_merge_pack(self->result.merge, &packet);
+    if (!by_tree)
+        post(self, parent_of(self), LEFT, NULL);
+    post(self, by_tree ? parent_of(self) : 0, by_tree ? SUBTREE : STRAIGHT,
+         self->result.merge ? &packet : self->call->packet);
+    profr_sink_close(&packet);
+    profr_merge_free(self->result.merge);
+    self->result.merge = NULL;
+}
+
+static void merge_subtree(reducer *self)
+{
+    tell_children(self, GO);
+    self->deadline = profr_deadline_in(merge_timeout(self));
+    if (self->children > 0)
+        absorb_own(self);
+    while (self->heard[SUBTREE] + self->heard[LEFT] < self->children && await_news(self))
+        continue;
+    deliver(self, self->heard[SUBTREE] + self->heard[LEFT] == self->children);
+    /* Longer than rank 0 waits, so that no rank leaves before the verdict. */
+    self->deadline = profr_deadline_in(2 * merge_timeout(self));
+    while (!self->heard[TOGETHER] && !self->heard[CLOSED] && await_news(self))
+        continue;
+    self->result.all_together = self->heard[TOGETHER];
+    if (self->result.all_together)
+        tell_children(self, TOGETHER);
+}
+
+static void follow(reducer *self)
+{
+    if (children_arrive(self))
+        post(self, parent_of(self), READY, NULL);
+    while (!self->heard[GO] && !tree_is_broken(self) && await_news(self))
+        continue;
+    if (self->heard[GO]) {
+        merge_subtree(self);
+    } else if (!self->heard[CLOSED]) {
+        tell_children(self, SCATTER);
+        deliver(self, false);
+    }
+    finish_sending(self);
+    self->result.root_absent = self->call->rank == 1 && !self->heard[HELLO];
+}
+
+profr_reduction profr_reduce(const profr_reduction_call *call)
+{
+    reducer self = {
+        .call = call,
+        .result.write_failures = {call->write_error != 0, call->rank, call->write_error},
+        .ranks = 1,
+        .children = count_children(call->rank, call->ranks),
+        .deadline = profr_deadline_in(call->timeout),
+    };
+    if (call->ranks == 1) {
+        absorb_own(&self);
+        self.result.all_together = true;
+    } else if (call->rank == 0) {
+        lead(&self);
+    } else {
+        follow(&self);
+    }
+    return self.result;
+}

@@ -1,0 +1,17 @@
+/* What a launcher's environment says of this process, for when MPI is not running. */
+#ifndef PROFR_RUNTIME_LAUNCHER_H
+#define PROFR_RUNTIME_LAUNCHER_H
+
+#include <stdint.h>
+
+typedef struct {
+    uint32_t rank, ranks; /* 0 of 1 with no launcher */
+    char job[96];         /* the same on all ranks, and fit for a file name */
+} profr_launch;
+
+profr_launch profr_launcher_read(void);
+
+/* Replaces what does not belong in a file name. */
+void profr_make_file_name(char *text);
+
+#endif

@@ -1,0 +1,231 @@
+/* Every way in which a run starts and ends. */
+#include "runtime/lifecycle.h"
+
+#include "base/patience.h"
+#include "base/warnings.h"
+#include "record/recorder.h"
+#include "runtime/directory.h"
+#include "runtime/forwarding.h"
+#include "runtime/metadata.h"
+#include "runtime/publish.h"
+#include "runtime/results.h"
+#include "runtime/save.h"
+#include "runtime/signals.h"
+#include "runtime/watcher.h"
+#include "source/papi_events.h"
+#include "source/process.h"
+#include "source/rusage.h"
+#include "source/topology.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static unsigned depth; /* of nested pairs, counted even where there is no run */
+static profr_session *_Atomic active;
+static bool is_forked_child;
+static uint64_t exit_began;
+
+/* False in a forked child, and in a handler that has interrupted one of these functions. */
+static bool enter(void)
+{
+    return !is_forked_child && pthread_mutex_lock(&lock) == 0;
+}
+
+static const void *current_region(void)
+{
+    return profr_context();
+}
+
+static bool start_measuring(profr_session *session)
+{
+    const profr_settings *settings = &session->settings;
+    profr_record_options options = {.budget = settings->budget,
+                                    .skip = settings->skip.items,
+                                    .skip_count = settings->skip.count,
+                                    .max_regions = settings->max_regions};
+    profr_warnings_clear();
+    profr_topology_describe(&session->arena, &session->facts);
+    if (settings->rusage)
+        options.sources[options.source_count++] = &profr_rusage_source;
+    const profr_counter_source *events =
+        settings->events.count ? profr_papi_source(settings->events.items, settings->events.count)
+                               : NULL;
+    if (events)
+        options.sources[options.source_count++] = events;
+    options.observer = profr_forwarding_start(settings->forward.items, settings->forward.count,
+                                              session->directory, session->facts.rank);
+    profr_gpu_start(settings->gpu, current_region);
+    session->cpu_at_start_ns = profr_process_cpu_ns();
+    return profr_recorder_start(&options);
+}
+
+static void start_guarding(const profr_session *session)
+{
+    bool await_mpi = session->run.ranks > 1 && profr_transport_state() == PROFR_MPI_ABSENT;
+    profr_save_unseal();
+    if (session->settings.signals) {
+        profr_signals_watch(session);
+        if (!await_mpi)
+            profr_signals_watch_crashes();
+    }
+    profr_watcher_start(session, await_mpi && session->settings.signals);
+}
+
+static void end_run(const char *status)
+{
+    profr_session *session = active;
+    depth = 0;
+    if (!session)
+        return;
+    profr_watcher_stop();
+    profr_gpu_finish();
+    profr_recorder_freeze();
+    profr_publish_last(session, status);
+    profr_recorder_finish();
+    profr_forwarding_finish();
+    profr_metadata_clear();
+    /* While some rank is still running, this one must not be the first to die. */
+    if (!session->messages_astray && !session->meeting_failed)
+        profr_signals_release();
+    profr_session_close(session);
+    active = NULL;
+}
+
+static void on_mpi_finalize(void)
+{
+    if (!enter())
+        return;
+    if (active && active->transport)
+        end_run("complete");
+    pthread_mutex_unlock(&lock);
+}
+
+/* With MPI still running the other ranks may be anywhere, so this rank only saves itself. The run
+ * stays open, in case a later exit handler ends it properly. */
+static void on_process_exit(int status, void *unused)
+{
+    (void)unused;
+    profr_session *session = active;
+    if (!session)
+        return;
+    const char *signal = profr_signals_current();
+    bool alone = profr_transport_state() != PROFR_MPI_RUNNING;
+    if (alone && !signal && pthread_mutex_trylock(&lock) == 0) {
+        end_run(status == 0 ? "complete" : "exit");
+        pthread_mutex_unlock(&lock);
+        return;
+    }
+    exit_began = profr_deadline_in(0);
+    profr_save_now(session, signal ? "signal" : "exit", signal);
+}
+
+/* Runs after all of the program's exit handlers. */
+__attribute__((destructor)) static void on_unload(void)
+{
+    const profr_session *session = active;
+    if (!session || !exit_began)
+        return;
+    profr_save_seal(NULL);
+    if (session->facts.rank == 0)
+        profr_results_refer(session, "the program exited before PROF_FINALIZE", 0);
+    if (session->settings.signals)
+        profr_signals_linger(session, exit_began);
+}
+
+/* The child has only this thread, perhaps with another's locks held, and our files are not its. */
+static void on_fork_in_child(void)
+{
+    profr_session *session = active;
+    if (!session)
+        return;
+    is_forked_child = true;
+    active = NULL;
+    profr_recorder_disown();
+    profr_watcher_forget();
+    profr_signals_release();
+    profr_directory_release(session);
+}
+
+static void hook_process(void)
+{
+    on_exit(on_process_exit, NULL);
+    pthread_atfork(NULL, NULL, on_fork_in_child);
+}
+
+static void begin_run(const void *comm)
+{
+    static pthread_once_t hooked = PTHREAD_ONCE_INIT;
+    profr_session *session = profr_session_open(comm);
+    if (!session)
+        return;
+    if (!start_measuring(session)) {
+        profr_message("there is not enough memory to profile this rank");
+        session->messages_astray = true;
+        profr_session_close(session);
+        return;
+    }
+    start_guarding(session);
+    pthread_once(&hooked, hook_process);
+    if (session->transport)
+        profr_transport_at_finalize(on_mpi_finalize);
+    active = session;
+}
+
+/* Runs one of the program's calls, which must not disturb its errno. */
+static void serve(void (*step)(const void *), const void *argument)
+{
+    int program_errno = errno;
+    if (enter()) {
+        step(argument);
+        pthread_mutex_unlock(&lock);
+    }
+    errno = program_errno;
+}
+
+static void init(const void *comm)
+{
+    if (depth++ == 0)
+        begin_run(comm);
+}
+
+static void finalize(const void *unused)
+{
+    (void)unused;
+    if (depth > 0 && --depth == 0)
+        end_run("complete");
+}
+
+static void report(const void *unused)
+{
+    (void)unused;
+    profr_session *session = active;
+    if (!session)
+        return;
+    profr_gpu_collect();
+    profr_publish_so_far(session);
+    /* A run that began before MPI_Init has now met the other ranks. */
+    if (session->transport)
+        profr_transport_at_finalize(on_mpi_finalize);
+}
+
+void profr_lifecycle_init(const void *comm)
+{
+    serve(init, comm);
+}
+
+void profr_init(void)
+{
+    serve(init, NULL);
+}
+
+void profr_finalize(void)
+{
+    serve(finalize, NULL);
+}
+
+void profr_report(void)
+{
+    serve(report, NULL);
+}

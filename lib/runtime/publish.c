@@ -1,0 +1,133 @@
+#include "runtime/publish.h"
+
+#include "format/rank_write.h"
+#include "reduce/reduction.h"
+#include "runtime/results.h"
+#include "runtime/save.h"
+
+#include <errno.h>
+
+typedef struct {
+    profr_session *session;
+    unsigned round; /* 0 for the last */
+    profr_arena arena;
+    profr_rank rank;
+    bool captured, has_own_file;
+    int write_error;
+} report;
+
+static void write_own_file(report *self)
+{
+    self->write_error = self->captured ? profr_save_write(self->session, &self->rank) : ENOMEM;
+    self->has_own_file = true;
+    if (self->round == 0)
+        profr_save_seal(NULL);
+}
+
+static bool must_meet(const profr_session *session)
+{
+    return !session->transport && !session->meeting_failed &&
+           profr_transport_state() == PROFR_MPI_RUNNING;
+}
+
+/* Under a launcher that we do not know, the ranks learn only now that they are one run. */
+static void meet(report *self)
+{
+    profr_session *session = self->session;
+    const char *id = session->run.id, *path = session->rank_path;
+    profr_session_meet(session);
+    if (strcmp(id, session->run.id) == 0 && strcmp(path, session->rank_path) == 0)
+        return;
+    self->rank.run.id = session->run.id;
+    profr_save_withdraw();
+    if (self->has_own_file)
+        write_own_file(self);
+}
+
+static profr_reduction reduce(const report *self)
+{
+    const profr_session *session = self->session;
+    profr_sink packet = profr_sink_to_memory();
+    if (!self->captured || !profr_fold(&self->rank, PROFR_FOLD_TREE, &packet))
+        packet.length = 0;
+    profr_reduction result = profr_reduce(&(profr_reduction_call){
+        session->transport, session->facts.rank, session->run.ranks, self->round,
+        session->settings.timeout, &packet, self->write_error});
+    profr_sink_close(&packet);
+    return result;
+}
+
+static bool write_single_file(report *self)
+{
+    profr_session *session = self->session;
+    const char *path = profr_arena_format(&self->arena, "%s/ranks.jsonl", session->directory);
+    profr_sink line = profr_sink_to_memory();
+    if (self->captured)
+        profr_rank_write(&line, &self->rank, true);
+    profr_error error;
+    bool written = profr_transport_write_file(session->transport, path ? path : "", &line, &error);
+    profr_sink_close(&line);
+    if (written) {
+        profr_save_seal(NULL);
+        profr_save_withdraw();
+    } else if (session->facts.rank == 0 && !session->told_error) {
+        profr_message("cannot write %s/ranks.jsonl: %s. Each rank tries a file of its own.",
+                      session->shown_directory, error.text);
+        session->told_error = EIO;
+    }
+    return written;
+}
+
+static void reduce_and_show(report *self)
+{
+    profr_session *session = self->session;
+    profr_reduction result = reduce(self);
+    session->messages_astray |= !result.all_together;
+    if (self->round == 0 && session->settings.rank_files == PROFR_FILES_SINGLE &&
+        !(result.all_together && session->transport && write_single_file(self)))
+        write_own_file(self);
+    if (session->facts.rank == 0)
+        profr_results_show(session, result.merge, result.write_failures);
+    else if (result.root_absent)
+        profr_results_refer(session, "rank 0 did not arrive within PROF_TIMEOUT", 0);
+    profr_merge_free(result.merge);
+}
+
+static void publish(profr_session *session, unsigned round, const char *status)
+{
+    report self = {.session = session, .round = round};
+    if (must_meet(session))
+        profr_session_take_mpi_rank(session);
+    self.captured = profr_save_capture(session, &self.arena, status, &self.rank);
+    if (round == 0)
+        profr_save_seal(self.captured ? &self.rank : NULL);
+    if (session->settings.rank_files == PROFR_FILES_EACH)
+        write_own_file(&self);
+    if (must_meet(session))
+        meet(&self);
+    if (session->transport || session->run.ranks == 1) {
+        reduce_and_show(&self);
+    } else {
+        if (!self.has_own_file)
+            write_own_file(&self);
+        if (session->facts.rank == 0)
+            profr_results_refer(session,
+                                session->meeting_failed
+                                    ? "not every rank arrived within PROF_TIMEOUT"
+                                    : "MPI was not running, so the ranks could not be merged",
+                                self.write_error);
+    }
+    if (round == 0)
+        profr_save_seal(NULL);
+    profr_arena_free(&self.arena);
+}
+
+void profr_publish_so_far(profr_session *session)
+{
+    publish(session, ++session->reports, "checkpoint");
+}
+
+void profr_publish_last(profr_session *session, const char *status)
+{
+    publish(session, 0, status);
+}

@@ -1,0 +1,146 @@
+#include "runtime/save.h"
+
+#include "base/file.h"
+#include "base/patience.h"
+#include "base/saturate.h"
+#include "format/rank_write.h"
+#include "record/snapshot.h"
+#include "runtime/metadata.h"
+#include "source/process.h"
+#include "source/topology.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* Seconds. Past this the holder is stuck, on a file system perhaps, and we go on without it. */
+static const double longest_wait = 5;
+/* Seconds after a signal or an exit, past which the process has evidently carried on. */
+static const double dying_time = 5;
+
+static _Atomic pid_t holder;
+static _Atomic bool sealed;
+static const profr_rank *_Atomic last_profile;
+static const char *_Atomic written_path;
+static _Atomic uint64_t dying_until;
+
+/* A lock that a signal handler can take, even on the thread that holds it. False if not taken. */
+static bool lock(void)
+{
+    profr_patience patience = {0};
+    uint64_t deadline = profr_deadline_in(longest_wait);
+    pid_t self = gettid();
+    for (pid_t found = 0; !atomic_compare_exchange_strong(&holder, &found, self); found = 0)
+        if (found == self || !profr_patience_wait(&patience, deadline))
+            return false;
+    return true;
+}
+
+static void unlock(bool taken)
+{
+    if (taken)
+        holder = 0;
+}
+
+static bool capture(const profr_session *session, profr_arena *arena, const char *status,
+                    bool read_counters, profr_rank *rank)
+{
+    *rank = (profr_rank){.run = session->run, .facts = session->facts};
+    rank->facts.status = status;
+    rank->facts.process_cpu_ns = profr_subtract(profr_process_cpu_ns(), session->cpu_at_start_ns);
+    rank->facts.peak_rss_bytes = profr_process_peak_rss_bytes();
+    bool taken = profr_snapshot(arena, read_counters, rank);
+    profr_metadata_copy(arena, rank);
+    return taken && !arena->failed;
+}
+
+bool profr_save_capture(const profr_session *session, profr_arena *arena, const char *status,
+                        profr_rank *rank)
+{
+    if (!capture(session, arena, status, true, rank))
+        return false;
+    profr_topology_describe(arena, &rank->facts);
+    rank->facts.thread_count = profr_max(rank->facts.thread_count, profr_process_busy_threads());
+    return true;
+}
+
+static void fill(profr_sink *sink, const void *rank)
+{
+    profr_rank_write(sink, rank, false);
+}
+
+static int write_file(const profr_session *session, const profr_rank *rank)
+{
+    if (session->settings.rank_files == PROFR_FILES_NONE)
+        return 0;
+    int error = profr_file_replace(session->rank_path, fill, rank);
+    /* The directory may be on each host's own disk. */
+    if (error == ENOENT && !(error = profr_file_make_parents(session->rank_path)))
+        error = profr_file_replace(session->rank_path, fill, rank);
+    if (!error)
+        written_path = session->rank_path;
+    return error;
+}
+
+int profr_save_write(const profr_session *session, const profr_rank *rank)
+{
+    bool taken = lock();
+    int error = write_file(session, rank);
+    unlock(taken);
+    return error;
+}
+
+static void capture_and_write(const profr_session *session, const char *status, const char *signal)
+{
+    profr_arena arena = {0};
+    profr_rank rank;
+    if (capture(session, &arena, status, false, &rank)) {
+        rank.facts.signal = signal;
+        write_file(session, &rank);
+    }
+    profr_arena_free(&arena);
+}
+
+bool profr_save_now(const profr_session *session, const char *status, const char *signal)
+{
+    if (session->settings.rank_files == PROFR_FILES_NONE)
+        return false;
+    dying_until = profr_deadline_in(dying_time);
+    bool taken = lock();
+    const profr_rank *last = last_profile;
+    if (last)
+        write_file(session, last);
+    else if (!sealed)
+        capture_and_write(session, status, signal);
+    unlock(taken);
+    return written_path != NULL;
+}
+
+void profr_save_checkpoint(const profr_session *session)
+{
+    bool taken = lock();
+    if (taken && !sealed && profr_deadline_in(0) >= dying_until)
+        capture_and_write(session, "checkpoint", NULL);
+    unlock(taken);
+}
+
+void profr_save_seal(const profr_rank *last)
+{
+    bool taken = lock();
+    last_profile = last;
+    sealed = true;
+    unlock(taken);
+}
+
+void profr_save_unseal(void)
+{
+    last_profile = NULL;
+    written_path = NULL;
+    sealed = false;
+}
+
+void profr_save_withdraw(void)
+{
+    const char *path = atomic_exchange(&written_path, NULL);
+    if (path)
+        unlink(path);
+}

@@ -1,0 +1,32 @@
+/* Taking this rank's profile and writing its file. A checkpoint, a signal and the end of the run
+ * may all want to at once; the file ends up with the one that says most. */
+#ifndef PROFR_RUNTIME_SAVE_H
+#define PROFR_RUNTIME_SAVE_H
+
+#include "profile/rank.h"
+#include "runtime/session.h"
+
+/* A full profile, from a thread of the program's. False when memory is short. */
+bool profr_save_capture(const profr_session *session, profr_arena *arena, const char *status,
+                        profr_rank *rank);
+
+/* Writes the rank's own file, unless PROF_RANK_FILES is none. Returns 0 or an errno. */
+int profr_save_write(const profr_session *session, const profr_rank *rank);
+
+/* Captures what can be had safely at any moment, and writes it. `signal` may be NULL. True if the
+ * rank now has a file. Async-signal-safe. */
+bool profr_save_now(const profr_session *session, const char *status, const char *signal);
+
+/* Likewise, but not while the process may be dying, since its file then says how. */
+void profr_save_checkpoint(const profr_session *session);
+
+/* From now on profr_save_now takes no new profile, but writes `last` if that is not NULL. */
+void profr_save_seal(const profr_rank *last);
+
+/* For a new run. */
+void profr_save_unseal(void);
+
+/* Removes the file that this rank last wrote, if any. */
+void profr_save_withdraw(void);
+
+#endif

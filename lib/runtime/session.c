@@ -1,0 +1,157 @@
+#include "runtime/session.h"
+
+#include "base/patience.h"
+#include "base/utf8.h"
+#include "runtime/directory.h"
+#include "runtime/launcher.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char *host_name(profr_arena *arena)
+{
+    char name[HOST_NAME_MAX + 1] = "";
+    gethostname(name, HOST_NAME_MAX);
+    return *name ? profr_utf8_repair(arena, profr_arena_text(arena, name, strlen(name))) : NULL;
+}
+
+static void name_run(profr_session *session)
+{
+    struct timespec now;
+    struct tm utc;
+    char seconds[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(seconds, sizeof seconds, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
+    profr_arena *arena = &session->arena;
+    session->run.start_time = profr_arena_format(arena, "%s.%06ldZ", seconds, now.tv_nsec / 1000);
+    session->run.program =
+        profr_utf8_repair(arena, profr_arena_format(arena, "%s", program_invocation_short_name));
+    const char *host = session->facts.host ? session->facts.host : "";
+    uint64_t id = profr_hash_mix(profr_hash(host, strlen(host)), (uint64_t)getpid());
+    id = profr_hash_mix(id, (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+    session->run.id = profr_arena_format(arena, "%016" PRIx64, id);
+}
+
+/* Gives every rank rank 0's texts. An empty one stands for NULL. */
+static bool share_texts(profr_session *session, const char **const *texts, size_t count)
+{
+    profr_sink bytes = profr_sink_to_memory();
+    for (size_t i = 0; session->facts.rank == 0 && i < count; i++) {
+        const char *text = *texts[i] ? *texts[i] : "";
+        profr_sink_write(&bytes, text, strlen(text) + 1);
+    }
+    bool shared = profr_transport_share(session->transport, &bytes);
+    const char *next = shared ? profr_arena_text(&session->arena, bytes.bytes, bytes.length) : NULL;
+    for (size_t i = 0; next && i < count; i++, next += strlen(next) + 1)
+        *texts[i] = *next ? next : NULL;
+    profr_sink_close(&bytes);
+    return next != NULL;
+}
+
+static bool follow_rank_0(profr_session *session)
+{
+    enum { NAMES = 5 };
+    const char **texts[NAMES + PROFR_SETTINGS] = {&session->run.id, &session->run.program,
+                                                  &session->run.start_time, &session->directory,
+                                                  &session->shown_directory};
+    for (size_t i = 0; i < PROFR_SETTINGS; i++)
+        texts[NAMES + i] = &session->settings.given[i];
+    if (!share_texts(session, texts, NAMES + PROFR_SETTINGS))
+        return false;
+    profr_settings_apply(&session->settings, &session->arena, session->run.ranks);
+    return true;
+}
+
+static void decide(profr_session *session)
+{
+    profr_settings_read(&session->settings, &session->arena, session->facts.rank == 0);
+    profr_settings_apply(&session->settings, &session->arena, session->run.ranks);
+    name_run(session);
+}
+
+static bool open_with_mpi(profr_session *session, const void *comm)
+{
+    profr_membership membership;
+    if (!profr_transport_membership(comm, &membership))
+        return false;
+    session->facts.rank = membership.rank;
+    session->run.ranks = membership.ranks;
+    session->transport = profr_transport_join(comm);
+    if (!session->transport)
+        return false;
+    if (membership.rank == 0) {
+        decide(session);
+        if (session->settings.enable)
+            profr_directory_choose(session, &membership, NULL);
+    }
+    return follow_rank_0(session);
+}
+
+static void open_alone(profr_session *session)
+{
+    profr_launch launch = profr_launcher_read();
+    session->facts.rank = launch.rank;
+    session->run.ranks = launch.ranks;
+    decide(session);
+    if (session->settings.enable)
+        profr_directory_choose(session, NULL, launch.ranks > 1 ? launch.job : NULL);
+}
+
+profr_session *profr_session_open(const void *comm)
+{
+    profr_arena arena = {0};
+    profr_session *session = PROFR_NEW(&arena, profr_session, 1);
+    if (!session)
+        return NULL;
+    *session = (profr_session){.directory_claim = -1, .arena = arena};
+    session->facts.host = host_name(&session->arena);
+    bool agreed = true;
+    if (profr_transport_state() == PROFR_MPI_RUNNING)
+        agreed = open_with_mpi(session, comm);
+    else
+        open_alone(session);
+    if (agreed && session->settings.enable && session->directory) {
+        profr_directory_settle(session);
+        if (!session->arena.failed)
+            return session;
+    }
+    profr_session_close(session);
+    arena = session->arena;
+    profr_arena_free(&arena);
+    return NULL;
+}
+
+void profr_session_take_mpi_rank(profr_session *session)
+{
+    profr_membership membership;
+    if (!profr_transport_membership(NULL, &membership) ||
+        (membership.rank == session->facts.rank && membership.ranks == session->run.ranks))
+        return;
+    session->facts.rank = membership.rank;
+    session->run.ranks = membership.ranks;
+    profr_directory_settle(session);
+}
+
+void profr_session_meet(profr_session *session)
+{
+    session->transport =
+        profr_transport_join_world_by(profr_deadline_in(session->settings.timeout));
+    session->meeting_failed = !session->transport;
+    const char *own_start = session->run.start_time, *own_program = session->run.program;
+    if (session->transport && follow_rank_0(session))
+        profr_directory_settle(session);
+    /* As they stand in any file that this rank has written. */
+    session->run.start_time = own_start;
+    session->run.program = own_program;
+}
+
+void profr_session_close(profr_session *session)
+{
+    if (session->transport && profr_transport_state() == PROFR_MPI_RUNNING)
+        profr_transport_leave(session->transport, !session->messages_astray);
+    session->transport = NULL;
+    profr_directory_release(session);
+}

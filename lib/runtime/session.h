@@ -1,0 +1,41 @@
+/* One run on one rank, from PROF_INIT to PROF_FINALIZE. Never freed, since the recording keeps
+ * pointers into it and a signal handler may be reading it. */
+#ifndef PROFR_RUNTIME_SESSION_H
+#define PROFR_RUNTIME_SESSION_H
+
+#include "profile/facts.h"
+#include "reduce/transport.h"
+#include "runtime/settings.h"
+
+typedef struct {
+    profr_settings settings;
+    profr_run run;
+    profr_facts facts; /* those known from the start */
+    uint64_t cpu_at_start_ns;
+
+    const char *directory;       /* absolute, since the program may change its own */
+    const char *shown_directory; /* as the user would name it */
+    const char *rank_path;
+    int directory_claim; /* a descriptor, or -1 */
+    int told_error;      /* an errno that the user has had a message about */
+
+    profr_transport *transport; /* NULL until the ranks have met */
+    bool meeting_failed;
+    bool messages_astray; /* some reduction did not bring all ranks together */
+    unsigned reports;
+    profr_arena arena;
+} profr_session;
+
+/* Reads the settings, and agrees on them and on the run's name with the other ranks of `comm` (see
+ * transport.h). NULL if there is to be no run. */
+profr_session *profr_session_open(const void *comm);
+
+/* For a run that began before MPI_Init and finds MPI running. The first is local, and takes MPI's
+ * word for the rank. The second is collective, waits no longer than the timeout, and takes rank 0's
+ * name for the run. */
+void profr_session_take_mpi_rank(profr_session *session);
+void profr_session_meet(profr_session *session);
+
+void profr_session_close(profr_session *session);
+
+#endif

@@ -1,0 +1,123 @@
+#include "runtime/watcher.h"
+
+#include "base/patience.h"
+#include "base/saturate.h"
+#include "base/warnings.h"
+#include "runtime/save.h"
+#include "runtime/signals.h"
+#include "source/gpu/gpu.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* Seconds between looks for MPI: often while it is likely to start, then seldom. */
+static const double eager_poll = 0.005, eager_time = 30, lazy_poll = 1;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t wake;
+static pthread_t thread;
+static _Atomic bool started;
+static bool stopping, awaiting_mpi;
+static double interval;
+
+/* False if told to stop instead. */
+static bool sleep_until(uint64_t deadline)
+{
+    struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
+    pthread_mutex_lock(&lock);
+    while (!stopping && pthread_cond_timedwait(&wake, &lock, &until) == 0)
+        continue;
+    bool going_on = !stopping;
+    pthread_mutex_unlock(&lock);
+    return going_on;
+}
+
+static uint64_t next_checkpoint(void)
+{
+    return interval > 0 ? profr_deadline_in(interval) : UINT64_MAX;
+}
+
+static void *watch(void *session)
+{
+    uint64_t checkpoint = next_checkpoint(), eager_until = profr_deadline_in(eager_time);
+    bool handled_before = profr_signals_crashes_are_handled(), mpi_seen = false;
+    while (awaiting_mpi || interval > 0) {
+        double poll = mpi_seen || profr_deadline_in(0) < eager_until ? eager_poll : lazy_poll;
+        if (!sleep_until(awaiting_mpi ? profr_min(checkpoint, profr_deadline_in(poll))
+                                      : checkpoint))
+            break;
+        /* One poll late, so that MPI has finished with its handlers. */
+        if (awaiting_mpi && mpi_seen) {
+            profr_signals_watch_crashes();
+            awaiting_mpi = false;
+        }
+        mpi_seen = awaiting_mpi && ((!handled_before && profr_signals_crashes_are_handled()) ||
+                                    profr_transport_state() != PROFR_MPI_ABSENT);
+        if (profr_deadline_in(0) >= checkpoint) {
+            profr_gpu_collect();
+            profr_save_checkpoint(session);
+            checkpoint = next_checkpoint();
+        }
+    }
+    return NULL;
+}
+
+static void on_main_thread_exit(void *unused)
+{
+    (void)unused;
+    profr_watcher_stop();
+}
+
+/* After pthread_exit in main a process ends with its last thread, which must not be ours. */
+static void end_with_main_thread(void)
+{
+    static pthread_key_t key;
+    static bool done;
+    if (!done && gettid() == getpid() && pthread_key_create(&key, on_main_thread_exit) == 0)
+        done = pthread_setspecific(key, &key) == 0;
+}
+
+void profr_watcher_start(const profr_session *session, bool await_mpi)
+{
+    interval = session->settings.rank_files == PROFR_FILES_NONE ? 0 : session->settings.checkpoint;
+    awaiting_mpi = await_mpi;
+    stopping = false;
+    if (!await_mpi && interval == 0)
+        return;
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&wake, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    /* The program's signals must go to its own threads. */
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int error = pthread_create(&thread, NULL, watch, (void *)session);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    started = error == 0;
+    if (started)
+        end_with_main_thread();
+    else
+        profr_warn("checkpoint_unavailable", "", NULL, 1,
+                   "There were no checkpoints, because no thread could be started: %s.",
+                   strerror(error));
+}
+
+void profr_watcher_stop(void)
+{
+    if (!atomic_exchange(&started, false))
+        return;
+    pthread_mutex_lock(&lock);
+    stopping = true;
+    pthread_cond_signal(&wake);
+    pthread_mutex_unlock(&lock);
+    pthread_join(thread, NULL);
+    pthread_cond_destroy(&wake);
+}
+
+void profr_watcher_forget(void)
+{
+    started = false;
+}

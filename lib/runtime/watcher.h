@@ -1,0 +1,17 @@
+/* A thread of our own, which writes checkpoints however stuck the program is, at no cost to the
+ * hot path. Where the run began before MPI_Init, it also adds the crash handlers after MPI's. */
+#ifndef PROFR_RUNTIME_WATCHER_H
+#define PROFR_RUNTIME_WATCHER_H
+
+#include "runtime/session.h"
+
+/* Starts no thread if there is nothing for one to do. */
+void profr_watcher_start(const profr_session *session, bool await_mpi);
+
+/* Waits for any checkpoint that is being written. Harmless without a thread. */
+void profr_watcher_stop(void);
+
+/* In a forked child, which has no such thread. */
+void profr_watcher_forget(void);
+
+#endif

@@ -1,0 +1,66 @@
+#include "source/clock.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    uint64_t ticks, ns;
+} instant;
+
+static bool started, counts_cycles;
+static instant origin;
+static _Atomic double ns_per_tick = 1;
+static _Atomic uint64_t measured_over;
+
+/* The tightest of a few tries, in case the thread is interrupted between the two clocks. */
+static instant read_both(void)
+{
+    instant best = {0, 0};
+    uint64_t tightest = UINT64_MAX;
+    for (int attempt = 0; attempt < 5; attempt++) {
+        uint64_t before = profr_cycle_counter(), ns = profr_monotonic_ns();
+        uint64_t width = profr_cycle_counter() - before;
+        if (width < tightest) {
+            tightest = width;
+            best = (instant){before + width / 2, ns};
+        }
+    }
+    return best;
+}
+
+void profr_clock_start(void)
+{
+    if (started)
+        return;
+    started = true;
+    counts_cycles = profr_kernel_trusts(PROFR_CYCLE_COUNTER);
+    if (counts_cycles)
+        origin = read_both();
+}
+
+bool profr_clock_counts_cycles(void)
+{
+    return counts_cycles;
+}
+
+const char *profr_clock_name(void)
+{
+    return counts_cycles ? "cycle counter (" PROFR_CYCLE_COUNTER ")" : "CLOCK_MONOTONIC";
+}
+
+uint64_t profr_clock_ticks(void)
+{
+    return counts_cycles ? profr_cycle_counter() : profr_monotonic_ns();
+}
+
+double profr_clock_ns_per_tick(void)
+{
+    /* Kept until the span doubles, so that asking twice gives the same answer. */
+    if (counts_cycles && profr_cycle_counter() - origin.ticks > 2 * measured_over) {
+        instant now = read_both();
+        if (now.ticks > origin.ticks) {
+            ns_per_tick = (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
+            measured_over = now.ticks - origin.ticks;
+        }
+    }
+    return ns_per_tick;
+}
