@@ -43,7 +43,7 @@ endforeach()
 string(TOLOWER "${features}" features)
 configure_file(build.json.in build.json @ONLY)
 
-file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt bench/scale/CMakeLists.txt)
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
 foreach(part ${parts})
     get_filename_component(directory ${part} DIRECTORY)
     add_subdirectory(${directory})

@@ -1,0 +1,60 @@
+# The programs that ci/bench runs. They are built only on request, as the target `benchmarks`.
+add_custom_target(benchmarks)
+
+# bin/<tool>_<name>, against the timing library that tools/<tool>.h stands for.
+function(profr_benchmark tool name)
+    set(target bench_${tool}_${name})
+    add_executable(${target} EXCLUDE_FROM_ALL ${ARGN})
+    target_compile_definitions(${target} PRIVATE TOOL_HEADER="tools/${tool}.h")
+    target_link_libraries(${target} PRIVATE ${${tool}_links} Threads::Threads m)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${tool}_${name}
+        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+    add_dependencies(benchmarks ${target})
+endfunction()
+
+set(profreduce_links profreduce::prof)
+set(tools profreduce)
+
+find_package(caliper QUIET)
+if(caliper_FOUND)
+    set(caliper_links caliper)
+    list(APPEND tools caliper)
+endif()
+
+if(PROFR_HAVE_MPI)
+    profr_find_library(GPTL "benchmarks beside GPTL" gptlmpi.h gptl)
+endif()
+if(PROFR_HAVE_GPTL)
+    # Its library leaves libunwind to the program, for a feature that is not used here.
+    set(gptl_links profr::GPTL MPI::MPI_C -Wl,--allow-shlib-undefined)
+    list(APPEND tools gptl)
+endif()
+
+foreach(tool ${tools})
+    profr_benchmark(${tool} pairs pairs.c loops.c threads_posix.c)
+    profr_benchmark(${tool} memory memory.c)
+    if(PROFR_HAVE_MPI)
+        profr_benchmark(${tool} finalize finalize.c)
+        target_link_libraries(bench_${tool}_finalize PRIVATE MPI::MPI_C)
+    endif()
+endforeach()
+
+if(PROFR_HAVE_PAPI)
+    set(papi_links profr::PAPI)
+    profr_benchmark(papi pairs pairs.c loops.c threads_posix.c)
+endif()
+if(OpenMP_C_FOUND)
+    profr_benchmark(profreduce openmp_pairs pairs.c loops.c threads_openmp.c)
+    target_link_libraries(bench_profreduce_openmp_pairs PRIVATE OpenMP::OpenMP_C)
+endif()
+if(PROFR_HAVE_MPI)
+    profr_benchmark(profreduce init init.c)
+    target_link_libraries(bench_profreduce_init PRIVATE MPI::MPI_C)
+endif()
+profr_benchmark(profreduce overhead overhead.c)
+profr_benchmark(profreduce dying dying.c)
+
+if(PROFR_HAVE_CJSON)
+    add_subdirectory(scale EXCLUDE_FROM_ALL)
+    add_dependencies(benchmarks bench_scale profreduce_command)
+endif()

@@ -1,0 +1,64 @@
+"""Measures the figures that profreduce must keep, and holds each against its target."""
+
+import argparse
+import pathlib
+import subprocess
+import sys
+import tempfile
+from typing import Callable, Iterator
+
+import life_cycle
+import region_cost
+from figures import Figure, table
+from programs import Programs, Unavailable, expect
+
+
+def scale(programs: Programs) -> Iterator[Figure]:
+    script = pathlib.Path(__file__).parent / "scale" / "run.py"
+    result = subprocess.run([sys.executable, str(script), str(programs.build)], text=True,
+                            stdout=subprocess.PIPE)
+    print(result.stdout, end="")
+    missed = result.stdout.count("MISSED:")
+    expect(missed > 0 or result.returncode == 0, f"it ended with {result.returncode}")
+    yield Figure("The command at scale: targets missed", missed, limit=0, note="listed above")
+
+
+SECTIONS: dict[str, Callable[[Programs], Iterator[Figure]]] = {
+    "instructions": region_cost.instructions,
+    "time": region_cost.time,
+    "overhead": region_cost.overhead,
+    "memory": region_cost.memory,
+    "init": life_cycle.init,
+    "finalize": life_cycle.finalize,
+    "dying": life_cycle.dying,
+    "scale": scale,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="ci/bench", description=__doc__)
+    parser.add_argument("build", type=pathlib.Path, help=argparse.SUPPRESS)
+    parser.add_argument("sections", nargs="*", metavar="SECTION",
+                        help=f"any of {', '.join(SECTIONS)} (default: all)")
+    parser.add_argument("--no-peers", action="store_true", help="leave out the other libraries")
+    options = parser.parse_intermixed_args()
+    for name in set(options.sections) - set(SECTIONS):
+        parser.error(f"no section is called {name}; there are {', '.join(SECTIONS)}")
+
+    figures: list[Figure] = []
+    broken = []
+    with tempfile.TemporaryDirectory() as scratch:
+        programs = Programs(options.build.resolve(), pathlib.Path(scratch), not options.no_peers)
+        for name in options.sections or SECTIONS:
+            print(f"Measuring {name}", file=sys.stderr)
+            try:
+                for figure in SECTIONS[name](programs):
+                    figures.append(figure)
+            except Unavailable as reason:
+                broken.append(Figure(f"The rest of {name}", None, note=str(reason)))
+    print(f"\n{table(figures + broken)}")
+    return 1 if broken or any(figure.fails for figure in figures) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
