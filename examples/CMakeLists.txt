@@ -1,0 +1,6 @@
+if(PROFR_HAVE_CUDA AND NVCC)
+    add_subdirectory(cuda)
+endif()
+if(PROFR_HAVE_HIP)
+    add_subdirectory(hip)
+endif()

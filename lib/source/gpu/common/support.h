@@ -14,7 +14,7 @@ enum { PROFR_GPU_WAIT_SECONDS = 10 };
 extern const profr_gpu_host *profr_host;
 
 /* A vendor's function is called through a pointer of the type that its header declares. */
-#define PROFR_FUNCTION_POINTER(name) __typeof__(name) *name;
+#define PROFR_FUNCTION_POINTER(name) __typeof__(name) *(name);
 
 typedef struct {
     const char *name;

@@ -1,0 +1,111 @@
+/* Usage: gpu_check [NAME]...   Runs the named checks, or all, in the current directory. */
+#include "check.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SKIPPED = 77, LONGEST_SECONDS = 120 };
+
+static _Atomic bool failed;
+
+void expect(bool holds, const char *text, const char *file, int line)
+{
+    if (holds)
+        return;
+    printf("    %s:%d: expected %s\n", basename(file), line, text);
+    failed = true;
+}
+
+void expect_close(const char *what, double measured, double reference)
+{
+    printf("    %s: %.3f ms against %.3f ms (%+.2f%%)\n", what, 1e3 * measured, 1e3 * reference,
+           100 * (measured / reference - 1));
+    EXPECT(fabs(measured / reference - 1) <= 0.02);
+}
+
+_Noreturn void skip(const char *reason)
+{
+    printf("    %s\n", reason);
+    exit(SKIPPED);
+}
+
+static int status_of_child(void (*body)(void))
+{
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(LONGEST_SECONDS);
+        body();
+        exit(failed);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        return 1;
+    if (WIFSIGNALED(status))
+        printf("    %s\n", strsignal(WTERMSIG(status)));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+}
+
+void in_child(void (*body)(void))
+{
+    OK(status_of_child(body));
+}
+
+void *load(const char *library, const char *name)
+{
+    void *handle = dlopen(library, RTLD_LAZY);
+    return handle ? dlsym(handle, name) : NULL;
+}
+
+static void describe_device(void)
+{
+    struct cudaDeviceProp device;
+    int driver = 0, count = 0;
+    cudaError_t error = cudaGetDeviceProperties(&device, 0);
+    if (error != cudaSuccess) {
+        fprintf(stderr, "gpu_check: no usable NVIDIA GPU: %s\n", cudaGetErrorString(error));
+        exit(1);
+    }
+    OK(cudaDriverGetVersion(&driver));
+    OK(cudaGetDeviceCount(&count));
+    printf("%d x %s, driver for CUDA %d.%d\n", count, device.name, driver / 1000,
+           driver % 1000 / 10);
+}
+
+static bool is_named(const char *name, char **names)
+{
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (status_of_child(describe_device) != 0)
+        return 2;
+    setenv("PROF_GPU", "cuda", 1);
+    setenv("PROF_REPORT", "none", 1);
+    const check *lists[] = {timing_checks, stream_checks, life_checks, cost_checks, NULL};
+    int passes = 0, skips = 0, failures = 0;
+    for (const check **list = lists; *list; list++)
+        for (const check *one = *list; one->name; one++) {
+            if (argc > 1 && !is_named(one->name, argv + 1))
+                continue;
+            printf("%s\n", one->name);
+            setenv("PROF_OUTPUT", one->name, 1);
+            int status = status_of_child(one->run);
+            puts(status == 0 ? "    passed" : status == SKIPPED ? "    skipped" : "    FAILED");
+            ++*(status == 0 ? &passes : status == SKIPPED ? &skips : &failures);
+        }
+    printf("%d passed, %d skipped, %d failed\n", passes, skips, failures);
+    if (passes + skips + failures < argc - 1) {
+        fputs("gpu_check: a name given is not that of a check\n", stderr);
+        return 2;
+    }
+    return failures > 0;
+}

@@ -1,0 +1,128 @@
+/* A test double of libcuda.so.1. */
+#include "device.h"
+
+#include <cuda.h>
+#include <stdio.h>
+
+/* The header renames it, but drivers keep the first name too. */
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent stop);
+
+static char contexts[DOUBLE_DEVICES];
+
+static CUresult readiness(void)
+{
+    return device_runtime() == RUNNING       ? CUDA_SUCCESS
+           : device_runtime() == NOT_STARTED ? CUDA_ERROR_NOT_INITIALIZED
+                                             : CUDA_ERROR_DEINITIALIZED;
+}
+
+static CUcontext context_of(int device)
+{
+    return device < 0 ? NULL : (CUcontext)&contexts[device];
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+CUresult cuDriverGetVersion(int *version)
+{
+    *version = CUDA_VERSION;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = DOUBLE_DEVICES;
+    return readiness();
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device)
+{
+    (void)device;
+    snprintf(name, (size_t)size, "Double");
+    return readiness();
+}
+
+CUresult cuDeviceGetPCIBusId(char *address, int size, CUdevice device)
+{
+    snprintf(address, (size_t)size, "0000:0%d:00.0", device);
+    return readiness();
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context)
+{
+    *context = context_of(device_current);
+    return readiness();
+}
+
+CUresult cuCtxSetCurrent(CUcontext context)
+{
+    device_current = context ? (int)((char *)context - contexts) : -1;
+    return readiness();
+}
+
+CUresult cuCtxGetDevice(CUdevice *device)
+{
+    *device = device_current;
+    return device_current < 0 ? CUDA_ERROR_INVALID_CONTEXT : readiness();
+}
+
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id)
+{
+    *id = device_context_id((int)((char *)context - contexts));
+    return readiness();
+}
+
+CUresult cuCtxSynchronize(void)
+{
+    if (readiness() == CUDA_SUCCESS)
+        device_synchronize();
+    return readiness();
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+{
+    int previous = device_capture_mode;
+    device_capture_mode = (int)*mode;
+    *mode = (CUstreamCaptureMode)previous;
+    return readiness();
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
+{
+    *status = device_is_capturing((double_stream *)stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                                           : CU_STREAM_CAPTURE_STATUS_NONE;
+    return device_of((double_stream *)stream) < 0 ? CUDA_ERROR_INVALID_CONTEXT : readiness();
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
+{
+    *context = context_of(device_of((double_stream *)stream));
+    return *context ? readiness() : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags)
+{
+    REQUIRE(!(flags & CU_EVENT_DISABLE_TIMING));
+    *event = (CUevent)device_new_event();
+    return readiness();
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    device_record((device_event *)event, (double_stream *)stream);
+    return readiness();
+}
+
+CUresult cuEventQuery(CUevent event)
+{
+    return device_is_done((device_event *)event) ? readiness() : CUDA_ERROR_NOT_READY;
+}
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent stop)
+{
+    *milliseconds = device_milliseconds((device_event *)start, (device_event *)stop);
+    return readiness();
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

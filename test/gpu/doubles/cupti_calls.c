@@ -1,0 +1,129 @@
+/* A test double of libcupti: its subscriber and callbacks. With DOUBLE_CUPTI_ERROR set to a number,
+ * subscribing fails with it. */
+#include "cupti_double.h"
+
+#include <cupti_callbacks.h>
+#include <cupti_driver_cbid.h>
+#include <cupti_version.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *real_library;
+static CUpti_CallbackFunc callback;
+static void *user_data;
+static const char *enabled[CUPTI_DRIVER_TRACE_CBID_SIZE]; /* by name */
+static _Atomic uint32_t next_id = 1;
+static _Atomic bool destructed;
+
+__attribute__((constructor)) static void load_real_library(void)
+{
+    real_library = dlopen(CUPTI_PATH, RTLD_LAZY | RTLD_LOCAL);
+    REQUIRE(real_library != NULL);
+}
+
+void *cupti_real(const char *name)
+{
+    return dlsym(real_library, name);
+}
+
+static void destruct(void)
+{
+    destructed = true;
+}
+
+void cupti_require_alive(void)
+{
+    REQUIRE(!destructed);
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+CUptiResult cuptiGetVersion(uint32_t *version)
+{
+    return REAL(cuptiGetVersion)(version);
+}
+
+CUptiResult cuptiGetResultString(CUptiResult result, const char **text)
+{
+    return REAL(cuptiGetResultString)(result, text);
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const char **name)
+{
+    return REAL(cuptiGetCallbackName)(domain, id, name);
+}
+
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc function, void *user)
+{
+    static bool has_destructor;
+    const char *error = getenv("DOUBLE_CUPTI_ERROR");
+    if (error)
+        return (CUptiResult)strtol(error, NULL, 10);
+    if (callback)
+        return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+    if (!has_destructor)
+        has_destructor = atexit(destruct) == 0;
+    *handle = (CUpti_SubscriberHandle)&callback;
+    callback = function;
+    user_data = user;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle)
+{
+    cupti_require_alive();
+    REQUIRE(handle == (CUpti_SubscriberHandle)&callback && callback);
+    callback = NULL;
+    memset((void *)enabled, 0, sizeof enabled);
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    REQUIRE(enable && handle == (CUpti_SubscriberHandle)&callback);
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < CUPTI_DRIVER_TRACE_CBID_SIZE)
+        return cuptiGetCallbackName(domain, id, &enabled[id]);
+    return CUPTI_SUCCESS;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/* 0 unless its callback is enabled. */
+static CUpti_CallbackId callback_id_of(const char *function)
+{
+    static _Thread_local CUpti_CallbackId id;
+    if (enabled[id] && strcmp(enabled[id], function) == 0)
+        return id;
+    for (id = CUPTI_DRIVER_TRACE_CBID_SIZE - 1; id > 0; id--)
+        if (enabled[id] && strcmp(enabled[id], function) == 0)
+            break;
+    return id;
+}
+
+uint32_t double_call(const char *function)
+{
+    CUresult result = CUDA_SUCCESS;
+    CUpti_CallbackData call = {
+        .functionName = function, .functionReturnValue = &result, .correlationId = next_id++};
+    cuCtxGetCurrent(&call.context);
+    CUpti_CallbackId id = callback_id_of(function);
+    if (id) {
+        call.callbackSite = CUPTI_API_ENTER;
+        callback(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+        call.callbackSite = CUPTI_API_EXIT;
+        callback(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+    }
+    return call.correlationId;
+}
+
+void double_set_next_id(uint32_t id)
+{
+    next_id = id;
+}
+
+bool double_cupti_is_free(void)
+{
+    return !callback && !cupti_is_recording();
+}

@@ -1,0 +1,15 @@
+/* What the two halves of the double of libcupti share. */
+#ifndef PROFR_TEST_GPU_DOUBLES_CUPTI_DOUBLE_H
+#define PROFR_TEST_GPU_DOUBLES_CUPTI_DOUBLE_H
+
+#include "double.h"
+
+/* A function of the real CUPTI, for all that works without a driver. */
+#define REAL(function) (__extension__(__typeof__(function) *) cupti_real(#function))
+void *cupti_real(const char *name);
+
+/* Aborts once CUPTI's destructors would have run. */
+void cupti_require_alive(void);
+bool cupti_is_recording(void);
+
+#endif

@@ -1,0 +1,175 @@
+#include "device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { RELAXED_MODE = 2, MOST_STREAMS = 16, MOST_EVENTS = 4096 };
+
+/* Times are on the stream's own clock. */
+struct double_stream {
+    int device;
+    _Atomic uint64_t queued, finished;
+    _Atomic int queries_left;
+    _Atomic bool capturing;
+};
+
+struct device_event {
+    int device;
+    uint64_t context_id, time;
+    double_stream *stream;
+};
+
+_Thread_local int device_current = -1, device_capture_mode;
+
+/* The default streams come first. */
+static double_stream streams[MOST_STREAMS] = {{.device = 0}, {.device = 1}};
+static _Atomic int stream_count = DOUBLE_DEVICES, captures;
+static device_event events[MOST_EVENTS];
+static _Atomic uint64_t event_count, queries, synchronizations, resets[DOUBLE_DEVICES];
+static _Atomic device_state state;
+static _Atomic bool hangs;
+
+void double_require(bool holds, const char *text)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "double: required %s\n", text);
+    abort();
+}
+
+static void shut_down(void)
+{
+    state = SHUT_DOWN;
+}
+
+void double_use_device(int device)
+{
+    if (state == NOT_STARTED) {
+        state = RUNNING;
+        atexit(shut_down);
+    }
+    device_current = device;
+}
+
+int double_current_device(void)
+{
+    REQUIRE(device_capture_mode != RELAXED_MODE);
+    return device_current;
+}
+
+void double_reset_device(void)
+{
+    resets[device_current]++;
+}
+
+device_state device_runtime(void)
+{
+    return state;
+}
+
+uint64_t device_context_id(int device)
+{
+    return resets[device] * DOUBLE_DEVICES + (uint64_t)device + 1;
+}
+
+double_stream *double_new_stream(void)
+{
+    double_stream *stream = &streams[stream_count++];
+    stream->device = device_current;
+    return stream;
+}
+
+static double_stream *resolve(double_stream *stream)
+{
+    return stream ? stream : &streams[device_current];
+}
+
+int device_of(double_stream *stream)
+{
+    return stream ? stream->device : device_current;
+}
+
+void double_work(double_stream *stream, uint64_t nanoseconds)
+{
+    resolve(stream)->queued += nanoseconds;
+}
+
+void double_finish(double_stream *stream)
+{
+    resolve(stream)->finished = resolve(stream)->queued;
+}
+
+void double_finish_after_queries(double_stream *stream, int count)
+{
+    resolve(stream)->queries_left = count;
+}
+
+void double_hang(void)
+{
+    hangs = true;
+}
+
+void double_capture(double_stream *stream, bool capturing)
+{
+    stream->capturing = capturing;
+    captures += capturing ? 1 : -1;
+}
+
+bool device_is_capturing(double_stream *stream)
+{
+    return stream && stream->capturing;
+}
+
+void device_synchronize(void)
+{
+    REQUIRE(captures == 0);
+    while (hangs)
+        pause();
+    for (int i = 0; i < stream_count; i++)
+        if (streams[i].device == device_current)
+            double_finish(&streams[i]);
+    synchronizations++;
+}
+
+double_counts double_count(void)
+{
+    return (double_counts){event_count, queries, synchronizations};
+}
+
+device_event *device_new_event(void)
+{
+    uint64_t index = event_count++;
+    REQUIRE(index < MOST_EVENTS && device_current >= 0);
+    events[index] = (device_event){device_current, device_context_id(device_current), 0, NULL};
+    return &events[index];
+}
+
+static bool is_pending(const device_event *event)
+{
+    REQUIRE(event->context_id == device_context_id(event->device));
+    return event->stream && event->time > event->stream->finished;
+}
+
+void device_record(device_event *event, double_stream *stream)
+{
+    stream = resolve(stream);
+    REQUIRE(!is_pending(event) && !stream->capturing && event->device == stream->device);
+    event->stream = stream;
+    event->time = stream->queued;
+}
+
+bool device_is_done(device_event *event)
+{
+    REQUIRE(captures == 0 || device_capture_mode == RELAXED_MODE);
+    queries++;
+    if (event->stream && event->stream->queries_left > 0 && --event->stream->queries_left == 0)
+        double_finish(event->stream);
+    return !is_pending(event);
+}
+
+float device_milliseconds(device_event *start, device_event *stop)
+{
+    REQUIRE(start->stream && stop->stream && !is_pending(start) && !is_pending(stop));
+    return (float)(((double)stop->time - (double)start->time) / MILLISECOND);
+}

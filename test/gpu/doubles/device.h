@@ -1,0 +1,27 @@
+/* The pretended GPUs behind the doubles of libcuda and libamdhip64. */
+#ifndef PROFR_TEST_GPU_DOUBLES_DEVICE_H
+#define PROFR_TEST_GPU_DOUBLES_DEVICE_H
+
+#include "double.h"
+
+typedef struct device_event device_event;
+typedef enum { NOT_STARTED, RUNNING, SHUT_DOWN } device_state;
+
+device_state device_runtime(void);
+
+/* This thread's device, or -1, and its capture mode as both vendors number them. */
+extern _Thread_local int device_current, device_capture_mode;
+
+/* Changes when the device is reset. */
+uint64_t device_context_id(int device);
+/* -1 for the default stream of a thread that has no device. */
+int device_of(double_stream *stream);
+bool device_is_capturing(double_stream *stream);
+void device_synchronize(void);
+
+device_event *device_new_event(void);
+void device_record(device_event *event, double_stream *stream);
+bool device_is_done(device_event *event);
+float device_milliseconds(device_event *start, device_event *stop);
+
+#endif

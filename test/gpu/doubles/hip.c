@@ -1,0 +1,107 @@
+/* A test double of libamdhip64. As in ROCm 5.2, every call overwrites the last error. */
+#include "device.h"
+
+#include <hip/hip_runtime_api.h>
+#include <stdio.h>
+
+static _Thread_local hipError_t last_error;
+
+static hipError_t give(hipError_t result)
+{
+    REQUIRE(device_runtime() != SHUT_DOWN);
+    return last_error = result;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+hipError_t hipPeekAtLastError(void)
+{
+    return give(last_error);
+}
+
+hipError_t hipGetLastError(void)
+{
+    hipError_t error = last_error;
+    give(hipSuccess);
+    return error;
+}
+
+hipError_t hipGetDeviceCount(int *count)
+{
+    *count = device_runtime() == RUNNING ? DOUBLE_DEVICES : 0;
+    return give(*count ? hipSuccess : hipErrorNoDevice);
+}
+
+hipError_t hipGetDevice(int *device)
+{
+    *device = device_current < 0 ? 0 : device_current;
+    return give(hipSuccess);
+}
+
+hipError_t hipSetDevice(int device)
+{
+    if (device < 0 || device >= DOUBLE_DEVICES)
+        return give(hipErrorInvalidDevice);
+    device_current = device;
+    return give(hipSuccess);
+}
+
+hipError_t hipDeviceGetName(char *name, int size, hipDevice_t device)
+{
+    (void)device;
+    snprintf(name, (size_t)size, "Double");
+    return give(hipSuccess);
+}
+
+hipError_t hipDeviceGetPCIBusId(char *address, int size, int device)
+{
+    snprintf(address, (size_t)size, "0000:0%d:00.0", device);
+    return give(hipSuccess);
+}
+
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode)
+{
+    int previous = device_capture_mode;
+    device_capture_mode = (int)*mode;
+    *mode = (hipStreamCaptureMode)previous;
+    return give(hipSuccess);
+}
+
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status)
+{
+    *status = device_is_capturing((double_stream *)stream) ? hipStreamCaptureStatusActive
+                                                           : hipStreamCaptureStatusNone;
+    return give(hipSuccess);
+}
+
+int hipGetStreamDeviceId(hipStream_t stream)
+{
+    return device_of((double_stream *)stream);
+}
+
+hipError_t hipEventCreate(hipEvent_t *event)
+{
+    /* Unlike CUDA, HIP gives a new thread the first device. */
+    hipGetDevice(&device_current);
+    *event = (hipEvent_t)device_new_event();
+    return give(hipSuccess);
+}
+
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
+{
+    device_record((device_event *)event, (double_stream *)stream);
+    return give(hipSuccess);
+}
+
+hipError_t hipEventQuery(hipEvent_t event)
+{
+    return give(device_is_done((device_event *)event) ? hipSuccess : hipErrorNotReady);
+}
+
+hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t stop)
+{
+    *milliseconds = device_milliseconds((device_event *)start, (device_event *)stop);
+    return give(hipSuccess);
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
