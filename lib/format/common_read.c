@@ -28,20 +28,23 @@ void profr_read_version(profr_fields *in, const cJSON *document, const char *for
         profr_fields_fail(in, "there is no format version 0");
 }
 
-/* `text` is ISO 8601. It is kept for reports only if it is in UTC, as they say that it is. */
-static double read_time(const char *text, profr_run *run)
+/* Takes ISO 8601 with any offset, and spells it as the library does. */
+static double read_time(profr_fields *in, const char *text, profr_run *run)
 {
     struct tm parts = {0}, zone = {0};
-    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+    const char *rest = strptime(text, "%Y-%m-%d", &parts);
+    rest = rest && *rest ? strptime(rest + 1, "%H:%M:%S", &parts) : NULL;
     if (!rest)
         return NAN;
-    char *end = (char *)rest;
+    char *end = (char *)rest, spelt[64];
     double fraction = *rest == '.' ? strtod(rest, &end) : 0;
-    if (*end && !strptime(end, "%z", &zone))
+    if (fraction >= 1 || (*end && !strptime(end, "%z", &zone)))
         return NAN;
-    if (zone.tm_gmtoff == 0)
-        run->start_time = text;
-    return (double)(timegm(&parts) - zone.tm_gmtoff) + fraction;
+    time_t seconds = timegm(&parts) - zone.tm_gmtoff;
+    strftime(spelt, sizeof spelt, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
+    run->start_time =
+        profr_arena_format(in->arena, "%s.%06dZ", spelt, (int)fmin(round(fraction * 1e6), 999999));
+    return (double)seconds + fraction;
 }
 
 double profr_read_run(profr_fields *in, const cJSON *document, profr_run *run)
@@ -55,7 +58,7 @@ double profr_read_run(profr_fields *in, const cJSON *document, profr_run *run)
     const cJSON *start = profr_field(object, "start_time");
     if (!start || cJSON_IsNumber(start))
         return start ? start->valuedouble : NAN;
-    return read_time(profr_item_text(in, start, "start_time"), run);
+    return read_time(in, profr_item_text(in, start, "start_time"), run);
 }
 
 void profr_read_facts(profr_fields *in, const cJSON *object, const profr_run *run,
@@ -122,11 +125,16 @@ void profr_metric_table_declare(profr_fields *in, profr_metric_table *table, con
                                 .source = PROFR_SOURCE_USER,
                                 .available = !profr_field(entry, "available") ||
                                              profr_field_flag(in, entry, "available")};
-    /* A built-in metric's source follows from its name; any unknown source gives a plain count. */
     const char *source = profr_field_text(in, entry, "source", PROFR_OPTIONAL);
-    for (profr_source known = PROFR_SOURCE_CLOCK + 1; source && known < PROFR_SOURCES; known++)
-        if (strcmp(source, profr_source_name(known)) == 0)
-            metric.source = known;
+    if (source) {
+        for (metric.source = 0; metric.source < PROFR_SOURCES; metric.source++)
+            if (strcmp(source, profr_source_name(metric.source)) == 0)
+                break;
+        if (metric.source == PROFR_SOURCES ||
+            (metric.source == PROFR_SOURCE_CLOCK && !profr_metric_find_builtin(metric.name)))
+            profr_fields_fail(in, "\"source\" is \"%.100s\", but must be rusage, papi, gpu or user",
+                              source);
+    }
     profr_metric_table_add(in, table, metric);
 }
 

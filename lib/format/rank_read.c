@@ -5,6 +5,7 @@
 #include "format/read_limits.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Where a metric's value last stood, to find it again and to catch a second one in a region. */
 typedef struct {
@@ -34,6 +35,15 @@ static sighting *find_metric(reader *file, const char *name)
     return file->in.failed ? NULL : &file->sightings.items[metric];
 }
 
+/* Regions list their values in the same order, so most look-ups are one comparison. */
+static sighting *find_member(reader *file, const cJSON *member, uint32_t position)
+{
+    if (!file->in.failed && position < file->sightings.count &&
+        strcmp(file->metrics.list.items[position].name, member->string) == 0)
+        return &file->sightings.items[position];
+    return find_metric(file, profr_item_key(&file->in, member));
+}
+
 static void read_estimates(reader *file, const cJSON *object, const profr_region *region)
 {
     profr_items names = profr_field_items(&file->in, object, "estimated", PROFR_OPTIONAL);
@@ -57,7 +67,7 @@ static void read_values(reader *file, const cJSON *object, profr_region *region)
     region->values =
         profr_fields_allocate(in, (size_t)cJSON_GetArraySize(values), sizeof *region->values);
     cJSON_ArrayForEach (member, values) {
-        sighting *seen = find_metric(file, profr_item_key(in, member));
+        sighting *seen = find_member(file, member, region->value_count);
         if (!seen)
             return;
         if (seen->region == region)

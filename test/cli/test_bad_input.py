@@ -51,6 +51,7 @@ FAULTS = [
     (changed(threads=[3]), "threads[0]: must be an object"),
     (changed(metadata={"a": 1}), '"a" must be a string'),
     (changed(metrics=[{"name": "a"}, {"name": "a"}]), '"a" is listed twice'),
+    (changed(metrics=[{"name": "a", "source": "PAPI"}]), '"source" is "PAPI"'),
     (changed(warnings=[{"kind": "k", "text": "t", "region": 3}]), "no such region"),
     (changed(warnings=[{"kind": "k", "text": "t", "region": 0, "thread": 1}]), '"thread" is 1'),
     (with_region(parent=0), 'threads[0].regions[0]: "parent" is 0'),

@@ -131,6 +131,14 @@ def test_two_runs_that_cannot_be_ordered_are_refused(tmp_path, old, new):
     assert all(part in run.stderr for part in ['"old"', '"new"', "start_time", "one run only"])
 
 
+@pytest.mark.parametrize("spelling", [
+    "2026-01-01T00:10:00.5Z", "2026-01-01 00:10:00.500", "2026-01-01T05:40:00.5+05:30",
+    "2025-12-31T23:10:00.5-0100"])
+def test_a_start_time_is_reported_in_utc(tmp_path, spelling):
+    save(tmp_path, [rank(0, 1, [], run={"start_time": spelling})])
+    assert summary(tmp_path)["run"]["start_time"] == "2026-01-01T00:10:00.500000Z"
+
+
 def test_files_named_from_two_runs_are_refused(tmp_path):
     run = harness.profreduce(*two_runs(tmp_path, 1, 2).iterdir(), status=2)
     assert run.stdout == "" and "give the files of one run only" in run.stderr
