@@ -1,1 +1,8 @@
+if(PROFR_HAVE_MPI)
+    profr_test_program(format_sample format_sample.c)
+    target_link_libraries(format_sample PRIVATE MPI::MPI_C)
+    # The files under kept/ come from this program, and name its source.
+    target_compile_options(format_sample PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endif()
+
 profr_pytest_directory()

@@ -90,6 +90,13 @@ def test_the_later_of_two_checkpoints_counts(tmp_path):
     assert regions(tmp_path)["early"]["metrics"]["wall"]["sum"] == 3
 
 
+def test_a_pipe_that_would_have_to_be_read_again_is_refused():
+    lines = [json.dumps(checkpoint(worked_run()[0])), json.dumps(worked_run()[0])]
+    run = subprocess.run([harness.COMMAND, "/dev/stdin"], input="\n".join(lines), text=True,
+                         capture_output=True, timeout=60)
+    assert (run.returncode, run.stdout) == (2, "") and "is a pipe" in run.stderr
+
+
 def test_ranks_split_between_lines_and_files(tmp_path, expected):
     mix = save(save_lines(tmp_path / "mix", worked_run()[:2]), worked_run()[2:])
     assert summary(mix, "--strict") == expected

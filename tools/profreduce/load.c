@@ -22,7 +22,7 @@ typedef struct {
     profr_arena rank_arena;
     profr_roster roster;
     profr_progress progress;
-    size_t summary_count;
+    size_t summary_count, ranks_reread;
 } loader;
 
 static void skip(loader *load, const char *path, bool has_line, const char *cause)
@@ -101,40 +101,50 @@ static bool survey_file(loader *load, const char *path, uint32_t file, bool want
     return ok;
 }
 
-/* Merges the chosen ones among one file's entries. */
-static bool reread_file(loader *load, const profr_roster_entry *entry,
-                        const profr_roster_entry *end, size_t *ranks_read)
+static bool fail_to_reread(loader *load, const profr_roster_entry *entry)
 {
-    const char *path = load->inputs->files.items[entry->file];
+    profr_progress_clear(&load->progress);
+    profr_message("%s has to be read a second time, but is a pipe or has changed; try again with "
+                  "a copy of it",
+                  load->inputs->files.items[entry->file]);
+    return false;
+}
+
+/* Merges the chosen ones among the open file's entries. */
+static bool reread_entries(loader *load, const profr_roster_entry *entry,
+                           const profr_roster_entry *end)
+{
+    for (uint32_t position = 0; entry < end; entry++) {
+        const cJSON *document = NULL;
+        profr_error error;
+        for (; position <= entry->position; position++)
+            if (!profr_documents_next(&load->documents, &document, &error))
+                return fail_to_reread(load, entry);
+        if (!entry->chosen)
+            continue;
+        profr_rank rank;
+        double started;
+        if (!read_rank(load, document, &rank, &started, &error) || rank.facts.rank != entry->rank ||
+            !profr_roster_is_chosen_run(&load->roster, &rank.run))
+            return fail_to_reread(load, entry);
+        if (!profr_pile_add(&load->loaded->pile, &rank, load->shape))
+            return fail_for_memory(load);
+        profr_progress_show(&load->progress, ++load->ranks_reread, rank.run.ranks);
+    }
+    return true;
+}
+
+static bool reread_file(loader *load, const profr_roster_entry *first,
+                        const profr_roster_entry *end)
+{
+    const char *path = load->inputs->files.items[first->file];
     struct stat status;
     profr_error error;
-    bool ok = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-              profr_documents_open(&load->documents, path, &error);
-    if (ok) {
-        const cJSON *document;
-        for (uint32_t position = 0; ok && entry < end; position++) {
-            profr_rank rank;
-            double started;
-            ok = profr_documents_next(&load->documents, &document, &error);
-            if (!ok || position != entry->position || !entry++->chosen)
-                continue;
-            ok = read_rank(load, document, &rank, &started, &error) &&
-                 rank.facts.rank == entry[-1].rank &&
-                 profr_roster_is_chosen_run(&load->roster, &rank.run);
-            if (ok && !profr_pile_add(&load->loaded->pile, &rank, load->shape)) {
-                profr_documents_close(&load->documents);
-                return fail_for_memory(load);
-            }
-            profr_progress_show(&load->progress, ++*ranks_read, rank.run.ranks);
-        }
-        profr_documents_close(&load->documents);
-    }
-    if (!ok) {
-        profr_progress_clear(&load->progress);
-        profr_message("%s has to be read a second time, but is a pipe or has changed; try again "
-                      "with a copy of it",
-                      path);
-    }
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !profr_documents_open(&load->documents, path, &error))
+        return fail_to_reread(load, first);
+    bool ok = reread_entries(load, first, end);
+    profr_documents_close(&load->documents);
     return ok;
 }
 
@@ -149,12 +159,11 @@ static bool merge_chosen(loader *load)
         return true;
     profr_pile_free(&load->loaded->pile);
     load->loaded->pile = (profr_pile){0};
-    size_t ranks_read = 0;
     for (const profr_roster_entry *first = entries, *next; first < end; first = next) {
         bool any_chosen = false;
         for (next = first; next < end && next->file == first->file; next++)
             any_chosen |= next->chosen;
-        if (any_chosen && !reread_file(load, first, next, &ranks_read))
+        if (any_chosen && !reread_file(load, first, next))
             return false;
     }
     profr_progress_clear(&load->progress);

@@ -30,7 +30,7 @@ def measure(words: list[str], directory: pathlib.Path) -> Cost:
                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
         seconds, user, system, kibibytes = map(float, run.stderr.split()[-4:])
         costs.append(Cost(seconds, user + system, kibibytes / 1024))
-    return Cost(*map(min, zip(*costs)))
+    return min(costs)
 
 
 def verdict(claim: str, holds: bool) -> bool:
