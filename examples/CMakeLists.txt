@@ -1,3 +1,8 @@
+find_package(OpenMP QUIET COMPONENTS C)
+if(PROFR_HAVE_MPI AND OpenMP_C_FOUND)
+    add_subdirectory(heat)
+endif()
+
 if(PROFR_HAVE_CUDA AND NVCC)
     add_subdirectory(cuda)
 endif()

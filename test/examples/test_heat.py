@@ -1,0 +1,32 @@
+"""The heat example solves its equation, and its profile names the overloaded rank."""
+
+import re
+
+import pytest
+
+from harness import BUILD, launch, needs
+
+HEAT = BUILD / "examples" / "heat" / "heat"
+pytestmark = [needs("mpi"),
+              pytest.mark.skipif(not HEAT.exists(), reason="the heat example is not in this build")]
+
+
+def test_the_compute_row_names_the_overloaded_rank(tmp_path):
+    run = launch(tmp_path, HEAT, "-s", 150, ranks=4, OMP_NUM_THREADS=1)
+    assert run.metric("step/compute")["max_rank"] == 2
+    assert run.metric("step/compute", "calls")["min"] == 150
+    lines = run.stderr.splitlines()
+    column = next(line.index("Slowest") for line in lines if "Slowest" in line)
+    row = next(line for line in lines if line.split()[:1] == ["compute"])
+    assert row[column:column + len("Slowest")].strip() == "2"
+
+
+def test_every_decomposition_gives_the_one_right_answer(tmp_path):
+    answers = set()
+    for ranks, threads, mode in [(1, 1, []), (3, 2, []), (4, 1, ["-b"])]:
+        run = launch(tmp_path, HEAT, "-s", 10, *mode, ranks=ranks, OMP_NUM_THREADS=threads)
+        assert run.regions["step/compute"]["threads"] == threads
+        answers.add(run.stdout)
+    [answer] = answers
+    # A step cools the centre by 1e-6, so a wrong stencil or a stale halo is far above this.
+    assert float(re.search(r"error (\S+)\)", answer)[1]) < 1e-13
