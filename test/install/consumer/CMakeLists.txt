@@ -1,0 +1,7 @@
+# Someone else's project, which finds an installed profreduce.
+cmake_minimum_required(VERSION 3.20)
+project(consumer C)
+
+find_package(profreduce 0.1 REQUIRED)
+add_executable(consumer consumer.c)
+target_link_libraries(consumer PRIVATE profreduce::prof)
