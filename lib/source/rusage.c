@@ -1,7 +1,9 @@
 #include "source/rusage.h"
 
 #include "base/saturate.h"
+#include "source/peak.h"
 
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -35,8 +37,8 @@ static const profr_counter counters[COUNTERS] = {
 static bool open_thread(const profr_counter_source *source, void **state)
 {
     (void)source;
-    *state = NULL;
-    return true;
+    *state = profr_peak_watch_new();
+    return *state != NULL;
 }
 
 static uint64_t nanoseconds(struct timeval time)
@@ -46,7 +48,6 @@ static uint64_t nanoseconds(struct timeval time)
 
 static bool read_thread(void *state, uint64_t *totals)
 {
-    (void)state;
     struct timespec cpu;
     struct rusage usage;
     /* getrusage alone lags until the next scheduler tick. Reading the CPU clock first is exact, and
@@ -62,13 +63,13 @@ static bool read_thread(void *state, uint64_t *totals)
     totals[INVOLUNTARY_SWITCHES] = (uint64_t)usage.ru_nivcsw;
     totals[BLOCKS_IN] = (uint64_t)usage.ru_inblock;
     totals[BLOCKS_OUT] = (uint64_t)usage.ru_oublock;
-    totals[PEAK_RSS] = (uint64_t)usage.ru_maxrss * 1024;
+    totals[PEAK_RSS] = profr_peak_bytes(state, &usage);
     return true;
 }
 
 static void close_thread(void *state)
 {
-    (void)state;
+    free(state);
 }
 
 const profr_counter_source profr_rusage_source = {
