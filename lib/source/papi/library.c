@@ -1,11 +1,13 @@
 #include "source/papi/library.h"
 
-#include <link.h>
+#include "source/papi/users.h"
+
 #include <papi.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static profr_papi_life latest_life;
@@ -16,9 +18,18 @@ static bool program_came_first, registered_by_us;
  * next. */
 static volatile int *_Atomic life_mark;
 
+/* PAPI's high-level interface writes its threads in the order of their ids, and its JSON is broken
+ * if the last one has no regions. So the threads that only own our sets come first. */
+static _Thread_local bool is_owner;
+
 static unsigned long thread_id(void)
 {
-    return (unsigned long)pthread_self();
+    return is_owner ? 0 : (unsigned long)syscall(SYS_gettid);
+}
+
+void profr_papi_become_owner(void)
+{
+    is_owner = true;
 }
 
 bool profr_papi_is_alive(profr_papi_life life)
@@ -26,70 +37,40 @@ bool profr_papi_is_alive(profr_papi_life life)
     return life && *life_mark == life;
 }
 
-static int start_life(void)
+static bool start_life(profr_error *why)
 {
-    const int version = (int)PAPI_VER_CURRENT;
-    bool running = PAPI_is_initialized() != PAPI_NOT_INITED;
-    program_came_first |= running;
-    int status = running ? version : PAPI_library_init(version);
+    const int version = (int)PAPI_VER_CURRENT, level = PAPI_is_initialized();
+    program_came_first |= level != PAPI_NOT_INITED;
+    /* PAPI keeps the first function for thread ids that it is given. */
+    if (level & PAPI_THREAD_LEVEL_INITED && profr_papi_find_users().high_level)
+        return profr_fail(why, "it would spoil the report of PAPI's high-level interface, which "
+                               "this program uses; call PROF_INIT before anything of PAPI's");
+    int status = level == PAPI_NOT_INITED ? PAPI_library_init(version) : version;
     if (status != version)
-        return status < 0 ? status : PAPI_EINVAL;
-    /* Without this PAPI takes no locks. It keeps the program's function if there is one. */
-    status = PAPI_thread_init(thread_id);
-    if (status != PAPI_OK)
-        return status;
+        return profr_fail(
+            why, "PAPI did not start (error %d); see that version %d.%d of it is loaded", status,
+            PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION));
+    /* Without a function for thread ids PAPI takes no locks. */
     PAPI_hw_info_t *hardware = (PAPI_hw_info_t *)PAPI_get_hardware_info();
-    if (!hardware)
-        return PAPI_ESYS;
+    if (!hardware || PAPI_thread_init(thread_id) != PAPI_OK)
+        return profr_fail(why, "PAPI is not ready for threads; call PROF_INIT before anything of "
+                               "PAPI's");
     life_mark = &hardware->reserved[sizeof hardware->reserved / sizeof(int) - 1];
     *life_mark = ++latest_life;
-    return PAPI_OK;
+    return true;
 }
 
 profr_papi_life profr_papi_begin(profr_error *why)
 {
     pthread_mutex_lock(&lock);
-    int status = profr_papi_is_alive(latest_life) ? PAPI_OK : start_life();
-    profr_papi_life life = status == PAPI_OK ? latest_life : 0;
+    profr_papi_life life = profr_papi_is_alive(latest_life) || start_life(why) ? latest_life : 0;
     pthread_mutex_unlock(&lock);
-    if (!life)
-        profr_fail(why,
-                   "PAPI did not start (error %d); check that the PAPI which is loaded is version "
-                   "%d.%d, as in this build",
-                   status, PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION));
     return life;
-}
-
-static bool needs_papi(const ElfW(Dyn) * dynamic, ElfW(Addr) base)
-{
-    ElfW(Addr) strings = 0;
-    for (const ElfW(Dyn) *entry = dynamic; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_STRTAB)
-            strings = entry->d_un.d_ptr;
-    if (strings < base) /* the loader leaves a read-only dynamic section unrelocated */
-        strings += base;
-    for (const ElfW(Dyn) *entry = dynamic; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED && strstr((char *)(strings + entry->d_un.d_val), "libpapi."))
-            return true;
-    return false;
-}
-
-static int count_user(struct dl_phdr_info *object, size_t size, void *users)
-{
-    (void)size;
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
-        ElfW(Addr) address = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
-        if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            *(int *)users += needs_papi((const ElfW(Dyn) *)address, object->dlpi_addr);
-    }
-    return 0;
 }
 
 bool profr_papi_is_shared(void)
 {
-    int users = 0;
-    dl_iterate_phdr(count_user, &users);
-    return program_came_first || users > 1;
+    return program_came_first || profr_papi_find_users().count > 1;
 }
 
 /* How many of PAPI's threads have the caller's id, which ones that have ended may share; negative

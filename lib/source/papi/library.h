@@ -14,6 +14,9 @@ profr_papi_life profr_papi_begin(profr_error *why);
 /* Takes no lock and changes nothing in PAPI. */
 bool profr_papi_is_alive(profr_papi_life life);
 
+/* Says that the calling thread exists only to create a set. */
+void profr_papi_become_owner(void);
+
 /* Whether the program, or another of its libraries, seems to use PAPI. */
 bool profr_papi_is_shared(void);
 

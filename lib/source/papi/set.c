@@ -26,6 +26,7 @@ typedef struct {
 static void *create_as_owner(void *argument)
 {
     creation *result = argument;
+    profr_papi_become_owner();
     result->status = PAPI_create_eventset(&result->handle);
     return NULL;
 }
