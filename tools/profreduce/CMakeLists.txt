@@ -7,7 +7,11 @@ add_library(profr_loading STATIC inputs.c load.c progress.c roster.c)
 target_link_libraries(profr_loading PUBLIC profr_readers)
 target_include_directories(profr_loading PUBLIC .)
 
-add_executable(profreduce_command main.c output.c summary.c)
+add_executable(profreduce_command info.c info_events.c info_page.c main.c output.c summary.c)
+foreach(name MPI PAPI HWLOC CUDA HIP NVTX)
+    set_property(SOURCE info.c APPEND PROPERTY
+        COMPILE_DEFINITIONS PROFR_HAVE_${name}=$<BOOL:${PROFR_HAVE_${name}}>)
+endforeach()
 target_link_libraries(profreduce_command PRIVATE profr_loading)
 set_target_properties(profreduce_command PROPERTIES
     OUTPUT_NAME profreduce RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin

@@ -10,6 +10,7 @@ static const struct {
     const char *synopsis, *purpose;
 } commands[] = {
     {NULL, profr_command_summary, "[OPTION]... PATH...", "report on a run"},
+    {"info", profr_command_info, "info", "show what can be measured here, and the settings"},
 };
 
 void profr_command_list(profr_sink *sink)
