@@ -1,0 +1,24 @@
+profr_test_program(counted_work work.c)
+profr_test_program(counted_sizes sizes.c)
+
+if(PROFR_HAVE_MPI AND OpenMP_C_FOUND)
+    profr_test_program(counted_ranks ranks.c)
+    target_link_libraries(counted_ranks PRIVATE MPI::MPI_C OpenMP::OpenMP_C)
+endif()
+
+if(PROFR_HAVE_PAPI)
+    profr_test_program(own_papi own_papi.c)
+    target_link_libraries(own_papi PRIVATE profr::PAPI)
+    profr_test_program(own_papi_high own_papi.c)
+    target_link_libraries(own_papi_high PRIVATE profr::PAPI)
+    target_compile_definitions(own_papi_high PRIVATE HIGH_LEVEL)
+
+    add_library(pmu_double MODULE pmu_double.c)
+    target_link_libraries(pmu_double PRIVATE ${CMAKE_DL_LIBS})
+    set_target_properties(pmu_double PROPERTIES
+        PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+    # It stands in front of a sanitizer's runtime, which calls it before being ready itself.
+    target_compile_options(pmu_double PRIVATE -fno-sanitize=all)
+endif()
+
+profr_pytest_directory()

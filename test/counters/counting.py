@@ -1,0 +1,52 @@
+"""What the tests of counters share."""
+
+import functools
+import os
+import pathlib
+import tempfile
+
+import pytest
+
+from harness import FEATURES, launch, program
+
+PAGE = os.sysconf("SC_PAGE_SIZE")
+FAULTS = "perf::PAGE-FAULTS"
+CLOCK = "perf::TASK-CLOCK"
+
+
+def total(run, path, name):
+    return run.metric(path, name)["sum"]
+
+
+def estimated(run, path, name):
+    return run.metric(path, name).get("estimated", False)
+
+
+def unavailable(run):
+    return [warning["text"] for warning in run.warnings("event_unavailable")]
+
+
+def assert_faults(run, path, name, pages, threads=1):
+    """Our own code and stack are touched for the first time too, but only a few pages of them."""
+    assert pages * threads <= total(run, path, name) <= (pages + 32) * threads
+
+
+def processor(counters):
+    """Settings that put the double of a processor, with that many counters, under PAPI."""
+    return {"LD_PRELOAD": program("pmu_double.so"), "PMU_COUNTERS": counters,
+            "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
+
+
+@functools.lru_cache(maxsize=None)
+def obstacle(event):
+    """Why this machine cannot count an event, or None. It asks PAPI, not the code under test."""
+    if "papi" not in FEATURES:
+        return "this build has no papi"
+    with tempfile.TemporaryDirectory() as directory:
+        run = launch(pathlib.Path(directory), "own_papi", "library", f"?{event}",
+                     ASAN_OPTIONS="detect_leaks=0")
+    return f"PAPI cannot start {event} on this machine: {run.stdout.strip()}" if run.stdout else None
+
+
+def needs_event(event):
+    return pytest.mark.skipif(bool(obstacle(event)), reason=obstacle(event) or "")

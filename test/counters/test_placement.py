@@ -1,0 +1,122 @@
+"""Bindings as hwloc sees them, on this machine and on synthetic ones, and the warnings."""
+
+import os
+import socket
+
+import pytest
+
+from harness import (CONFIG, FEATURES, Run, environment, launch, needs, program, start,
+                     unsanitized)
+
+KINDS = {"too_many_ranks", "shared_cores", "too_many_threads"}
+CPUS = sorted(os.sched_getaffinity(0))
+two_cpus = pytest.mark.skipif(CPUS[:2] != [0, 1], reason="CPUs 0 and 1 are not both allowed")
+with_openmp = unsanitized("the OpenMP runtime's own synchronisation is not seen")
+
+
+def synthetic(description):
+    return {"HWLOC_SYNTHETIC": description, "HWLOC_THISSYSTEM": 1}
+
+
+def bound(directory, words, uses_mpi=False, **settings):
+    env = environment({"PROF_OUTPUT": directory, **settings}, uses_mpi)
+    run = Run(start(words, directory, env), directory)
+    assert run.status == 0, run.stderr
+    return run
+
+
+def under_mpirun(directory, options, threads=1):
+    words = [CONFIG["mpiexec"], *options.split(), program("counted_ranks")]
+    return bound(directory, words, uses_mpi=True, OMP_NUM_THREADS=threads)
+
+
+def mistakes(run):
+    return [warning["kind"] for warning in run.summary["warnings"] if warning["kind"] in KINDS]
+
+
+@pytest.fixture(scope="module", name="cores")
+def cores_of_this_machine(tmp_path_factory):
+    facts = launch(tmp_path_factory.mktemp("cores"), "counted_work").rank_file()
+    if facts.get("host_cores", 0) < 2 or len(CPUS) < os.cpu_count():
+        pytest.skip("this needs hwloc and the whole of a machine with two cores or more")
+    return facts["host_cores"]
+
+
+@needs("hwloc")
+def test_a_rank_records_this_machine(tmp_path):
+    facts = launch(tmp_path, "counted_work").rank_file()
+    assert facts["host"] == socket.gethostname()
+    assert 1 <= facts["host_cores"] <= os.cpu_count()
+    assert facts["thread_count"] == 1
+    with open("/proc/cpuinfo", encoding="utf-8") as description:
+        text = description.read()
+    assert "model name" not in text or facts["cpu_model"].strip() in text
+
+
+@needs("hwloc")
+@two_cpus
+@pytest.mark.parametrize("cpus, description, cores, packages, nodes", [
+    ("1", "pack:2 numa:1 core:2 pu:2", "0", "0", "0"),
+    ("0,1", "pack:2 numa:1 core:4 pu:1", "0-1", "0", "0"),
+    ("1", "pack:2 numa:1 core:4 pu:1(indexes=0,2,4,6,1,3,5,7)", "4", "1", "1"),
+    ("0,1", "pack:2 numa:2 core:2 pu:1(indexes=0,2,4,6,1,3,5,7)", "0,4", "0-1", "0,2"),
+])
+def test_a_binding_is_told_in_cores_and_not_in_hardware_threads(tmp_path, cpus, description, cores,
+                                                                packages, nodes):
+    words = ["taskset", "-c", cpus, program("counted_work")]
+    facts = bound(tmp_path, words, **synthetic(description)).rank_file()
+    assert (facts["cores"], facts["packages"], facts["numa_nodes"]) == (cores, packages, nodes)
+
+
+def test_another_machine_s_topology_or_none_gives_no_binding(tmp_path):
+    settings = {"HWLOC_SYNTHETIC": "pack:2 core:4 pu:1"} if "hwloc" in FEATURES else {}
+    run = launch(tmp_path, "counted_work", "team", **settings)
+    assert run.rank_file().get("cores") is None
+    assert mistakes(run) == []
+
+
+@needs("hwloc")
+@two_cpus
+def test_threads_confined_to_one_core_get_a_warning(tmp_path):
+    words = ["taskset", "-c", "0", program("counted_work"), "team"]
+    run = bound(tmp_path, words, **synthetic("core:8 pu:1"))
+    assert mistakes(run) == ["too_many_threads"]
+
+
+@needs("mpi")
+@with_openmp
+class TestUnderMpirun:
+    @pytest.mark.parametrize("binding", ["core", "none"])
+    def test_two_ranks_with_room_get_no_warning(self, tmp_path, cores, binding):
+        run = under_mpirun(tmp_path, f"-n 2 --bind-to {binding}")
+        expected = ["0", "1"] if binding == "core" else [f"0-{cores - 1}"] * 2
+        assert [run.rank_file(rank)["cores"] for rank in range(2)] == expected
+        assert mistakes(run) == []
+
+    @pytest.mark.usefixtures("cores")
+    def test_two_ranks_on_one_core_and_the_cure(self, tmp_path):
+        run = under_mpirun(tmp_path, "-n 2 --bind-to none taskset -c 0")
+        assert mistakes(run) == ["shared_cores"]
+        cure = run.warnings("shared_cores")[0]["text"].split("mpirun ")[1].split(",")[0]
+        assert mistakes(under_mpirun(tmp_path, f"-n 2 {cure}")) == []
+
+    @pytest.mark.usefixtures("cores")
+    def test_a_team_on_one_core_and_the_cure(self, tmp_path):
+        run = under_mpirun(tmp_path, "-n 1 --bind-to core", threads=2)
+        assert mistakes(run) == ["too_many_threads"]
+        cure = run.warnings("too_many_threads")[0]["text"].split("mpirun ")[1].split(",")[0]
+        assert mistakes(under_mpirun(tmp_path, f"-n 1 {cure}", threads=2)) == []
+
+    @pytest.mark.usefixtures("cores")
+    def test_a_binding_is_that_of_all_threads_though_each_has_its_own(self, tmp_path):
+        run = under_mpirun(tmp_path, "-n 1 --bind-to none -x OMP_PROC_BIND=close "
+                           "-x OMP_PLACES=cores", threads=2)
+        assert run.rank_file()["cores"].startswith("0-")
+        assert mistakes(run) == []
+
+    def test_more_ranks_than_cores(self, tmp_path, cores):
+        if cores > 16:
+            pytest.skip("this machine has too many cores to oversubscribe quickly")
+        run = under_mpirun(tmp_path, f"-n {cores + 1} --oversubscribe --bind-to none")
+        assert mistakes(run) == ["too_many_ranks"]
+        assert run.stderr.count("More ranks than cores") == 1

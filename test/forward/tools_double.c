@@ -1,0 +1,42 @@
+/* A double of ROCTX, Caliper and fapp that prints each call. ROCTX refuses the region that is named
+ * in REFUSED. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int level;
+
+int roctxRangePushA(const char *name)
+{
+    const char *refused = getenv("REFUSED");
+    if (refused && strcmp(name, refused) == 0)
+        return -1;
+    printf("roctx push %s\n", name);
+    return level++;
+}
+
+int roctxRangePop(void)
+{
+    puts("roctx pop");
+    return --level;
+}
+
+void cali_begin_region(const char *name)
+{
+    printf("caliper push %s\n", name);
+}
+
+void cali_end_region(const char *name)
+{
+    printf("caliper pop %s\n", name);
+}
+
+void fapp_start(const char *name, int number, int detail)
+{
+    printf("fapp push %s %d %d\n", name, number, detail);
+}
+
+void fapp_stop(const char *name, int number, int detail)
+{
+    printf("fapp pop %s %d %d\n", name, number, detail);
+}
