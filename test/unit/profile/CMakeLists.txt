@@ -1,1 +1,2 @@
 profr_unit_test(test_placement.c)
+profr_unit_test(test_merge.c)

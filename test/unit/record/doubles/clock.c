@@ -1,0 +1,19 @@
+#include "doubles/clock.h"
+
+#include "source/system_clock.h"
+
+#include <stdlib.h>
+
+_Atomic uint64_t double_clock_ns = 1000000;
+
+uint64_t profr_monotonic_ns(void)
+{
+    return double_clock_ns;
+}
+
+/* Each test runs once for each of the hot path's clocks. */
+bool profr_kernel_trusts(const char *counter)
+{
+    (void)counter;
+    return getenv("DOUBLE_DISTRUSTS_COUNTER") == NULL;
+}
