@@ -46,8 +46,9 @@ profr_events_status profr_events_locate(void *stream, profr_event_owner *owner)
     hipError_t result = profr_hip.hipStreamIsCapturing(stream, &capture);
     if (result == hipErrorStreamCaptureImplicit || capture != hipStreamCaptureStatusNone)
         return PROFR_EVENTS_CAPTURING;
+    /* The few smallest handles stand for the current device's default streams. */
     int device = -1;
-    if (result == hipSuccess && stream && stream != hipStreamPerThread)
+    if (result == hipSuccess && (uintptr_t)stream > (uintptr_t)hipStreamPerThread)
         device = profr_hip.hipGetStreamDeviceId(stream);
     else if (result == hipSuccess)
         profr_hip.hipGetDevice(&device);
