@@ -44,7 +44,7 @@ static watched_signal watched[] = {
 static const profr_session *_Atomic watching;
 static _Atomic uint64_t told_to_end_at;
 static _Atomic bool dying;
-static _Thread_local const char *current __attribute__((tls_model("initial-exec")));
+static _Thread_local const watched_signal *current __attribute__((tls_model("initial-exec")));
 
 static void on_signal(int number, siginfo_t *info, void *context);
 
@@ -84,8 +84,8 @@ static void call_previous(const watched_signal *signal, siginfo_t *info, void *c
 {
     if (signal->previous.sa_flags & SA_RESETHAND)
         restore_default(signal->number);
-    const char *outer = current;
-    current = signal->name;
+    const watched_signal *outer = current;
+    current = signal;
     if (signal->previous.sa_flags & SA_SIGINFO)
         signal->previous.sa_sigaction(signal->number, info, context);
     else
@@ -210,5 +210,8 @@ void profr_signals_release(void)
 
 const char *profr_signals_current(void)
 {
-    return current;
+    /* A handler may have been left by a jump, which unblocks its signal. */
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return current && sigismember(&blocked, current->number) ? current->name : NULL;
 }

@@ -1,0 +1,8 @@
+set(puppet puppet.c puppet_process.c puppet_threads.c)
+profr_test_program(puppet ${puppet} puppet_no_mpi.c)
+if(PROFR_HAVE_MPI)
+    profr_test_program(puppet_mpi ${puppet} puppet_mpi.c)
+    target_link_libraries(puppet_mpi PRIVATE MPI::MPI_C)
+endif()
+profr_pytest_directory()
+set_tests_properties(job/test_threads job/test_one_process PROPERTIES LABELS "job;threads")

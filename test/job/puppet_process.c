@@ -1,0 +1,217 @@
+/* Ways for the puppet to die, to handle signals and to have children. */
+#include "puppet.h"
+
+#include <profreduce/prof.h>
+
+#include <errno.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int number_in(const char *argument)
+{
+    return (int)strtol(argument, NULL, 10);
+}
+
+ACTION(hang)
+{
+    for (;;)
+        pause();
+}
+
+ACTION(leave)
+{
+    exit(number_in(argument));
+}
+
+ACTION(send_signal)
+{
+    raise(number_in(argument));
+}
+
+static void touch_forbidden_page(void)
+{
+    volatile char *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *page = 1;
+}
+
+ACTION(crash)
+{
+    touch_forbidden_page();
+}
+
+/* The C library finds the damage, and aborts while it holds its heap's lock. */
+ACTION(crash_in_malloc)
+{
+    static char *volatile block;
+    block = malloc(100000);
+    memset(block, 0x7f, 110000);
+    for (int i = 0; i < 1000; i++)
+        block = malloc(100000);
+}
+
+static int descend(volatile int depth)
+{
+    volatile char frame[512] = {0};
+    return depth < 0 ? 0 : descend(depth + 1) + frame[0];
+}
+
+ACTION(overflow_stack)
+{
+    exit(descend(0));
+}
+
+ACTION(run_out_of_cpu_time)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_CPU, &limit);
+    limit.rlim_cur = 1;
+    setrlimit(RLIMIT_CPU, &limit);
+    for (volatile unsigned spin = 0;; spin++)
+        continue;
+}
+
+static const char *after_signal;
+static sigjmp_buf recovery;
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    if (strcmp(after_signal, "jump") == 0)
+        siglongjmp(recovery, 1);
+    puppet_say(info->si_signo == number ? "handled\n" : "wrong siginfo\n");
+    if (strcmp(after_signal, "exit") == 0)
+        exit(42);
+    if (strcmp(after_signal, "_exit") == 0)
+        _exit(42);
+    if (strcmp(after_signal, "raise") == 0) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
+/* "15,exit": then exit, _exit, raise, jump, return, or return with the handler used up ("once"). */
+ACTION(handle)
+{
+    after_signal = strchr(argument, ',') + 1;
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
+    if (strcmp(after_signal, "once") == 0)
+        action.sa_flags |= SA_RESETHAND;
+    sigaction(number_in(argument), &action, NULL);
+}
+
+static struct sigaction displaced;
+
+static void on_signal_then_displaced(int number, siginfo_t *info, void *context)
+{
+    if (displaced.sa_flags & SA_SIGINFO)
+        displaced.sa_sigaction(number, info, context);
+    puppet_say("handled\n");
+}
+
+ACTION(handle_and_chain)
+{
+    struct sigaction action = {.sa_sigaction = on_signal_then_displaced, .sa_flags = SA_SIGINFO};
+    sigaction(number_in(argument), &action, &displaced);
+}
+
+ACTION(ignore)
+{
+    signal(number_in(argument), SIG_IGN);
+}
+
+ACTION(tell_handler)
+{
+    struct sigaction action;
+    sigaction(number_in(argument), NULL, &action);
+    puppet_say(action.sa_handler == SIG_DFL ? "default\n" : "not default\n");
+}
+
+ACTION(fault_on_purpose)
+{
+    for (volatile int left = number_in(argument); left > 0; left--)
+        if (!sigsetjmp(recovery, 1))
+            touch_forbidden_page();
+}
+
+/* The child marks a region and performs the argument, while the parent waits. */
+ACTION(fork_child)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        PROF_SCOPE("child");
+        puppet_perform(argument);
+        exit(0);
+    }
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+ACTION(run_shell)
+{
+    if (system(argument) != 0) /* NOLINT(cert-env33-c): what programs do is the point */
+        exit(96);
+}
+
+ACTION(change_directory)
+{
+    if (chdir(argument) != 0)
+        exit(95);
+}
+
+ACTION(forget_variable)
+{
+    unsetenv(argument);
+}
+
+ACTION(tell_variable)
+{
+    const char *value = getenv(argument);
+    printf("%s\n", value ? value : "unset");
+}
+
+ACTION(limit_file_size)
+{
+    rlim_t bytes = (rlim_t)number_in(argument);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, bytes});
+}
+
+static void perform_at_exit(int status, void *word)
+{
+    (void)status;
+    puppet_perform(word);
+}
+
+ACTION(at_exit)
+{
+    on_exit(perform_at_exit, (void *)argument);
+}
+
+const puppet_action puppet_process_actions[] = {
+    {"hang", hang},
+    {"exit", leave},
+    {"raise", send_signal},
+    {"crash", crash},
+    {"crash_in_malloc", crash_in_malloc},
+    {"overflow", overflow_stack},
+    {"run_out_of_cpu_time", run_out_of_cpu_time},
+    {"handle", handle},
+    {"handle_and_chain", handle_and_chain},
+    {"ignore", ignore},
+    {"tell_handler", tell_handler},
+    {"fault_on_purpose", fault_on_purpose},
+    {"fork", fork_child},
+    {"system", run_shell},
+    {"chdir", change_directory},
+    {"limit_file_size", limit_file_size},
+    {"unsetenv", forget_variable},
+    {"tell_env", tell_variable},
+    {"at_exit", at_exit},
+    {NULL, NULL},
+};

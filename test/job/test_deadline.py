@@ -1,0 +1,55 @@
+"""Ranks that come late to the reduction, or never."""
+
+import os
+import signal
+
+import pytest
+
+from harness import needs
+from puppetry import Playing, files, play, rank_files, summarised
+
+pytestmark = needs("mpi", "cjson")
+
+
+# Rank 3 is a leaf of the reduction's tree, and rank 4 has two children.
+@pytest.mark.parametrize("late, mode", [(3, "each"), (4, "single")])
+def test_the_summary_names_a_late_rank_which_keeps_its_file_and_goes_on(tmp_path, late, mode):
+    script = (f"mpi init +a regions=2000 -a barrier {late}:await=out/summary.json finalize "
+              "expect_no_message print=on mpi_end")
+    run = play(tmp_path, script, ranks=7, PROF_TIMEOUT=0.5, PROF_RANK_FILES=mode)
+    assert run.summary["run"]["missing_ranks"] == [late]
+    assert run.metric("a")["ranks"] == 6 and run.metric("a")["min"] > 0
+    assert run.stdout == "on\n" * 7
+    assert files(run.output) == rank_files(range(7)) + ["summary.json", "summary.txt"]
+    assert summarised(run.output)["run"]["missing_ranks"] == []
+
+
+def test_rank_0_may_come_after_the_others_have_given_up(tmp_path):
+    script = ("mpi init +a regions=2000 -a !0:finalize barrier 0:+output 0:-output 0:finalize "
+              "mpi_end")
+    run = play(tmp_path, script, ranks=5, PROF_TIMEOUT=0.2)
+    assert run.summary["run"]["missing_ranks"] == []
+    assert run.regions["a"]["ranks"] == 5 and run.regions["output"]["ranks"] == 1
+
+
+def test_rank_0_finds_the_others_even_inside_mpi_finalize(tmp_path):
+    script = "mpi init +a regions=2000 -a 1:finalize '1:system=touch gone' 0:await=gone mpi_end"
+    run = play(tmp_path, script, ranks=3, PROF_TIMEOUT=0.2)
+    assert run.regions["a"]["ranks"] == 3
+
+
+def test_if_rank_0_never_comes_one_line_says_what_to_run(tmp_path):
+    job = Playing(tmp_path, "mpi init +a 0:ready 0:hang -a finalize ready hang", ranks=3,
+                  PROF_TIMEOUT=0.2)
+    os.kill(job.pids[1], signal.SIGKILL)
+    run = job.finish()
+    [line] = [line for line in run.messages if "rank 0 did not arrive" in line]
+    assert line.endswith(f"run: profreduce {run.output}")
+    assert [run.rank_file(rank)["status"] for rank in range(3)] == [
+        "signal", "complete", "complete"]
+
+
+def test_a_rank_that_skips_a_report_is_back_for_the_last_one(tmp_path):
+    run = play(tmp_path, "mpi init +a -a !2:report barrier finalize mpi_end", ranks=3,
+               PROF_TIMEOUT=0.3)
+    assert run.regions["a"]["ranks"] == 3

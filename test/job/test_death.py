@@ -1,0 +1,145 @@
+"""Runs that are killed, crash or give up, with real signals."""
+
+import json
+import os
+import re
+import signal
+import time
+
+import pytest
+
+from harness import environment, needs, profreduce, program, unsanitized
+from puppetry import Playing, files, open_regions, play, rank_files
+
+pytestmark = unsanitized("signals and faults are the sanitizer's own")
+with_mpi = needs("mpi", "cjson")
+
+
+def ending(run, rank=0):
+    profile = run.rank_file(rank)
+    return profile["status"], profile.get("signal")
+
+
+@pytest.mark.parametrize("action, name", [
+    ("raise=15", "SIGTERM"), ("raise=2", "SIGINT"), ("raise=1", "SIGHUP"), ("raise=10", "SIGUSR1"),
+    ("run_out_of_cpu_time", "SIGXCPU"), ("crash", "SIGSEGV"), ("on_thread=crash", "SIGSEGV"),
+    ("overflow", "SIGSEGV"), ("crash_in_malloc", "SIGABRT"),
+])
+def test_a_dying_process_saves_every_thread_and_dies_of_the_same_signal(tmp_path, action, name):
+    run = play(tmp_path, f"init describe=x stuck_thread=helper +done -done +step +io {action}",
+               status=-getattr(signal, name))
+    assert ending(run) == ("signal", name)
+    assert open_regions(run.rank_file()) == [["step", "io"], ["helper"]]
+    assert files(run.output) == rank_files([0])
+    assert len(run.messages) == 1 and name in run.messages[0]
+
+
+def test_a_crash_still_dumps_core(tmp_path):
+    def dumps_core(enable):
+        command = f"ulimit -c unlimited; PROF_ENABLE={enable} exec $0 init crash"
+        pid = os.fork()
+        if pid == 0:
+            os.chdir(tmp_path)
+            os.execve("/bin/sh", ["sh", "-c", command, program("puppet")], environment())
+        return os.WCOREDUMP(os.waitpid(pid, 0)[1])
+
+    if not dumps_core(0):
+        pytest.skip("this machine writes no core files")
+    assert dumps_core(1)
+
+
+@pytest.mark.parametrize("then, status", [("exit", 42), ("_exit", 42), ("raise", -15)])
+def test_the_programs_handler_runs_after_the_save(tmp_path, then, status):
+    run = play(tmp_path, f"handle=15,{then} init +a raise=15", status=status)
+    assert run.stdout == "handled\n"
+    assert ending(run) == ("signal", "SIGTERM")
+
+
+@pytest.mark.parametrize("script", ["handle=15,return init", "init handle_and_chain=15"])
+def test_a_program_that_carries_on_gets_its_complete_profile(tmp_path, script):
+    run = play(tmp_path, f"{script} +a raise=15 raise=15 -a +b -b finalize init raise=15 finalize")
+    assert run.stdout == "handled\n" * 3
+    assert ending(run) == ("complete", None) and set(run.regions) == {"", "a", "b"}
+
+
+def test_a_handler_for_one_use_is_used_once(tmp_path):
+    run = play(tmp_path, "handle=15,once init raise=15 raise=15", status=-15)
+    assert run.stdout == "handled\n"
+
+
+def test_an_ignored_signal_stays_ignored(tmp_path):
+    run = play(tmp_path, "ignore=15 init raise=15 'system=ls -A out; kill -TERM $$' finalize")
+    assert run.stdout == "" and ending(run) == ("complete", None)
+
+
+def test_faults_on_purpose_stop_costing_a_save(tmp_path):
+    run = play(tmp_path, "handle=11,jump init fault_on_purpose=2 'system=rm out/*' "
+               "fault_on_purpose=1000 'system=ls -A out' exit=0")
+    assert run.stdout == "" and ending(run) == ("complete", None)
+
+
+def test_handlers_are_there_only_during_a_run_and_only_if_wanted(tmp_path):
+    script = "init tell_handler=15 tell_handler=11 finalize tell_handler=15 tell_handler=11"
+    assert play(tmp_path, script).stdout == "not default\n" * 2 + "default\n" * 2
+    assert play(tmp_path, script, PROF_SIGNALS=0).stdout == "default\n" * 4
+
+
+def test_sigkill_leaves_the_last_checkpoint_of_a_stuck_rank(tmp_path):
+    job = Playing(tmp_path, "init +step +stuck ready hang", PROF_CHECKPOINT=0.05)
+    path = job.output / "rank-000000.json"
+    deadline = time.monotonic() + 60
+    while not (path.exists() and json.loads(path.read_text())["elapsed_ns"] > 2e8):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    job.process.kill()
+    run = job.finish()
+    assert ending(run) == ("checkpoint", None)
+    assert open_regions(run.rank_file()) == [["step", "stuck"]]
+
+
+@with_mpi
+@pytest.mark.parametrize("handler", ["", "handle=15,exit", "handle=15,raise"])
+def test_at_the_time_limit_a_quick_rank_does_not_get_a_slow_one_killed(tmp_path, handler):
+    job = Playing(tmp_path, f"mpi {handler} init +step 2:regions=40000 3:+io !3:+halo ready hang",
+                  ranks=4, PROF_RANK_FILES="single")
+    job.process.terminate()
+    run = job.finish()
+    assert run.status != 0
+    assert [ending(run, rank) for rank in range(4)] == [("signal", "SIGTERM")] * 4
+    assert len(run.rank_file(2)["threads"][0]["regions"]) == 40002
+    report = profreduce(run.output).stdout
+    assert re.search(r"ranks 0-2 +in step/halo", report) and re.search(r"rank 3 +in step/io", report)
+
+
+@with_mpi
+@pytest.mark.parametrize("start", ["mpi init", "init mpi"])
+def test_a_crash_gives_that_ranks_file_and_mpis_own_backtrace(tmp_path, start):
+    run = play(tmp_path, f"{start} +a barrier 1:crash hang", ranks=3, status=128 + signal.SIGSEGV)
+    assert "Process received signal" in run.stderr
+    assert [ending(run, rank)[1] for rank in range(3)] == ["SIGTERM", "SIGSEGV", "SIGTERM"]
+
+
+@with_mpi
+def test_exit_on_one_rank_saves_all(tmp_path):
+    run = play(tmp_path, "mpi init +a barrier 1:exit=7 barrier", ranks=3, status=7)
+    assert [ending(run, rank)[0] for rank in range(3)] == ["signal", "exit", "signal"]
+    assert len(run.messages) == 1
+
+
+@with_mpi
+def test_mpi_abort_saves_the_others_and_names_the_rank_that_is_missing(tmp_path):
+    run = play(tmp_path, "mpi init +a barrier 1:mpi_abort=9 hang", ranks=3, status=9)
+    assert files(run.output) == rank_files([0, 2])
+    assert json.loads(profreduce(run.output, "--format", "json").stdout)["run"][
+        "missing_ranks"] == [1]
+
+
+@with_mpi
+@pytest.mark.parametrize("mode", ["each", "single"])
+def test_ranks_killed_while_they_wait_in_finalize_keep_their_whole_profiles(tmp_path, mode):
+    job = Playing(tmp_path, "mpi init +a 2:ready 2:hang -a ready finalize", ranks=3,
+                  PROF_RANK_FILES=mode)
+    time.sleep(0.5)
+    job.process.terminate()
+    run = job.finish()
+    assert [open_regions(run.rank_file(rank)) for rank in range(3)] == [[[]], [[]], [["a"]]]
