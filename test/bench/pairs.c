@@ -51,10 +51,24 @@ static double seconds_per_pair(const loop *timed)
     return span / (double)pairs;
 }
 
+/* The scheduler is slow to part two threads that start on one core. */
+static void take_a_core(int thread)
+{
+    cpu_set_t allowed, mine;
+    CPU_ZERO(&mine);
+    require(sched_getaffinity(0, sizeof allowed, &allowed) == 0, "cannot read the affinity");
+    for (int cpu = 0, seen = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &allowed) && seen++ == thread)
+            CPU_SET(cpu, &mine);
+    require(sched_setaffinity(0, sizeof mine, &mine) == 0, "two threads need two cores");
+}
+
 static void time_batches(int thread)
 {
     static atomic_bool enough;
     const loop *floor = find_loop("floor");
+    if (threads > 1)
+        take_a_core(thread);
     double deadline = seconds() + SECONDS_TO_TIME;
     while (!atomic_load(&enough)) {
         double bare = seconds_per_pair(floor), pair = seconds_per_pair(chosen);

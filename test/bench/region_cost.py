@@ -57,11 +57,10 @@ def instructions(programs: Programs) -> Iterator[Figure]:
 
 
 def timed(programs: Programs, title: str, name: str, loop: str = "literal", threads: int = 1,
-          pairs: int = TIMED_PAIRS) -> tuple[Figure, float]:
+          pairs: int = TIMED_PAIRS) -> tuple[Figure, dict[str, float]]:
     best = programs.run(name, "time", loop, threads, pairs)
-    ratio = best["pair"] / best["floor"]
     note = f"{best['pair'] * 1e9:,.1f} ns against {best['floor'] * 1e9:.1f}"
-    return Figure(title, ratio, "x", note=note), ratio
+    return Figure(title, best["pair"] / best["floor"], "x", note=note), best
 
 
 def time(programs: Programs) -> Iterator[Figure]:
@@ -70,7 +69,11 @@ def time(programs: Programs) -> Iterator[Figure]:
         figure.limit = 1.5
         yield figure
         figure, together = timed(programs, "", name, threads=2)
-        yield Figure("  on 2 threads / on 1", together / alone, "x", TIME_NOISE, figure.note)
+        pair, floor = (together[key] / alone[key] for key in ("pair", "floor"))
+        # Threads that take turns cannot slow each other, and their floor doubles.
+        at_once = floor < 1.5
+        yield Figure("  on 2 threads / on 1", pair / floor if at_once else None, "x", TIME_NOISE,
+                     figure.note if at_once else "the threads never ran at once")
     for title, loop in [("among 1,000 siblings", "siblings"), ("8 nested", "nested"),
                         ("name built at run time", "built")]:
         yield timed(programs, f"Pair / two counter reads, {title}", PLAIN, loop)[0]
