@@ -123,6 +123,7 @@ static void read_region(reader *file, const cJSON *object, uint32_t index, profr
         profr_field_integer(in, object, "shortest_ns", PROFR_OPTIONAL, UINT64_MAX);
     region->longest_ns = profr_field_integer(in, object, "longest_ns", PROFR_OPTIONAL, UINT64_MAX);
     region->open = profr_field_flag(in, object, "open");
+    region->is_mpi_call = profr_field_flag(in, object, "mpi_call");
     region->open_ns = profr_field_integer(in, object, "open_ns", PROFR_OPTIONAL, UINT64_MAX);
     region->file = profr_field_text(in, object, "file", PROFR_OPTIONAL);
     region->line = profr_field_integer(in, object, "line", PROFR_OPTIONAL, UINT32_MAX);

@@ -22,6 +22,7 @@ const profr_fact_field profr_fact_fields[] = {
     {FIELD(region_cost_ns), false, true},
     {FIELD(stopped_in), true, false},
     {FIELD(stopped_for_ns), false, false},
+    {FIELD(work_ns), false, false},
 };
 
 const size_t profr_fact_field_count = PROFR_LENGTH(profr_fact_fields);

@@ -35,6 +35,7 @@ typedef struct {
     /* Worked out by the fold: the first thread's innermost open region, as "step/halo". */
     const char *stopped_in;
     uint64_t stopped_for_ns;
+    uint64_t work_ns; /* likewise: the whole run less its time in MPI, where that was timed */
 } profr_facts;
 
 /* The fields past `rank`, so that each format handles them in one loop. */

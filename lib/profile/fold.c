@@ -21,9 +21,18 @@ static const char *describe_place(profr_arena *arena, const profr_region *region
     return place;
 }
 
-static profr_facts facts_with_place(const profr_rank *rank, profr_arena *arena)
+static uint64_t work_of(const profr_folded_path *totals, uint32_t mpi_metric)
 {
+    const profr_folded_value *mpi = profr_folded_find(totals, mpi_metric);
+    return profr_subtract(totals->wall.maximum, mpi ? mpi->by_thread.maximum : 0);
+}
+
+static profr_facts complete_facts(const profr_rank *rank, profr_folded *folded)
+{
+    profr_arena *arena = &folded->arena;
     profr_facts facts = rank->facts;
+    uint32_t mpi_metric = profr_rank_find_metric(rank, "mpi");
+    facts.work_ns = mpi_metric == PROFR_NONE ? 0 : work_of(&folded->totals[0], mpi_metric);
     if (strcmp(facts.status, "complete") == 0)
         return facts;
     const profr_thread_profile *first = &rank->threads[0];
@@ -38,7 +47,8 @@ static profr_facts facts_with_place(const profr_rank *rank, profr_arena *arena)
 static void put_metrics(profr_sink *packet, const profr_rank *rank)
 {
     profr_rank_set able = {1, rank->facts.rank};
-    profr_put_number(packet, PROFR_CLOCK_METRICS + rank->metric_count);
+    bool has_work = profr_rank_find_metric(rank, "mpi") != PROFR_NONE;
+    profr_put_number(packet, PROFR_CLOCK_METRICS + rank->metric_count + has_work);
     for (size_t i = 0; i < PROFR_CLOCK_METRICS; i++)
         profr_put_metric(packet, &(profr_packet_metric){profr_metric_builtin(i)->name,
                                                         PROFR_SOURCE_CLOCK, able});
@@ -47,6 +57,9 @@ static void put_metrics(profr_sink *packet, const profr_rank *rank)
         able.count = metric->available;
         profr_put_metric(packet, &(profr_packet_metric){metric->name, metric->source, able});
     }
+    able.count = 1;
+    if (has_work)
+        profr_put_metric(packet, &(profr_packet_metric){"work", PROFR_SOURCE_MPI, able});
 }
 
 static void put_value(profr_sink *packet, uint32_t metric, uint32_t rank, uint64_t amount,
@@ -60,21 +73,26 @@ static void put_value(profr_sink *packet, uint32_t metric, uint32_t rank, uint64
 }
 
 static void put_path(profr_sink *packet, const profr_path *path, const profr_folded_path *totals,
-                     uint32_t rank, const bool *by_maximum)
+                     const profr_rank *profile, const bool *by_maximum, uint32_t mpi_metric)
 {
+    uint32_t rank = profile->facts.rank;
+    bool has_work = mpi_metric != PROFR_NONE && !path->is_kernel && !totals->visits.is_mpi_call;
     const uint64_t by_clock[PROFR_CLOCK_METRICS] = {totals->calls, totals->wall.maximum,
                                                     totals->self.maximum, totals->thread_sum};
     uint32_t clock_count = path->is_kernel ? 0 : PROFR_CLOCK_METRICS, count = clock_count;
     for (const profr_folded_value *value = totals->values; value; value = value->next)
         count++;
     profr_put_path(packet, path, &totals->visits);
-    profr_put_number(packet, count);
+    profr_put_number(packet, count + has_work);
     for (uint32_t metric = 0; metric < clock_count; metric++)
         put_value(packet, metric, rank, by_clock[metric], PROFR_EXACT);
     for (const profr_folded_value *value = totals->values; value; value = value->next)
         put_value(packet, PROFR_CLOCK_METRICS + value->metric, rank,
                   by_maximum[value->metric] ? value->by_thread.maximum : value->sum,
                   profr_folded_quality(value));
+    if (has_work)
+        put_value(packet, PROFR_CLOCK_METRICS + profile->metric_count, rank,
+                  work_of(totals, mpi_metric), PROFR_EXACT);
 }
 
 static void put_paths(profr_sink *packet, const profr_rank *rank, profr_folded *folded)
@@ -85,18 +103,18 @@ static void put_paths(profr_sink *packet, const profr_rank *rank, profr_folded *
     for (uint32_t i = 0; i < rank->metric_count; i++)
         by_maximum[i] =
             profr_metric_describe(rank->metrics[i].name, rank->metrics[i].source).folds_by_maximum;
+    uint32_t mpi_metric = profr_rank_find_metric(rank, "mpi");
     profr_put_number(packet, folded->paths.list.count);
     for (size_t i = 0; i < folded->paths.list.count; i++)
-        put_path(packet, &folded->paths.list.items[i], &folded->totals[i], rank->facts.rank,
-                 by_maximum);
+        put_path(packet, &folded->paths.list.items[i], &folded->totals[i], rank, by_maximum,
+                 mpi_metric);
 }
 
 /* A sentence if the process used much more CPU than its regions saw, else NULL. */
 static const char *unmarked_cpu(const profr_rank *rank, profr_folded *folded)
 {
-    const profr_folded_value *cpu = folded->totals[0].values;
-    while (cpu && strcmp(rank->metrics[cpu->metric].name, "cpu") != 0)
-        cpu = cpu->next;
+    const profr_folded_value *cpu =
+        profr_folded_find(&folded->totals[0], profr_rank_find_metric(rank, "cpu"));
     if (!cpu || !cpu->measured)
         return NULL;
     uint64_t used = rank->facts.process_cpu_ns, seen = profr_add(cpu->sum, cpu->unmeasured_ns);
@@ -133,7 +151,7 @@ bool profr_fold(const profr_rank *rank, profr_fold_shape shape, profr_sink *pack
     profr_folded folded;
     bool built = profr_folded_build(&folded, rank, shape);
     if (built) {
-        profr_facts facts = facts_with_place(rank, &folded.arena);
+        profr_facts facts = complete_facts(rank, &folded);
         profr_put_run(packet, &rank->run);
         profr_put_rank_set(packet, (profr_rank_set){1, facts.rank});
         profr_put_facts(packet, &facts);

@@ -115,6 +115,7 @@ static void fold_times(folder *fold, uint32_t index)
     path->visits.threads += !same_thread;
     if (index > 0) {
         path->visits.open |= region->open;
+        path->visits.is_mpi_call |= region->is_mpi_call;
         profr_visits_add_calls(&path->visits, region->shortest_ns, region->longest_ns);
     }
 }
@@ -176,10 +177,10 @@ static bool fold_thread(folder *fold)
     return true;
 }
 
-static uint32_t find_metric(const profr_rank *rank, const char *name)
+uint32_t profr_rank_find_metric(const profr_rank *rank, const char *name)
 {
     for (uint32_t i = 0; i < rank->metric_count; i++)
-        if (strcmp(rank->metrics[i].name, name) == 0)
+        if (rank->metrics[i].available && strcmp(rank->metrics[i].name, name) == 0)
             return i;
     return PROFR_NONE;
 }
@@ -203,8 +204,8 @@ bool profr_folded_build(profr_folded *folded, const profr_rank *rank, profr_fold
         .shape = shape,
         .value_of = PROFR_NEW(&folded->arena, profr_folded_value *, rank->metric_count),
         .seen = PROFR_NEW(&folded->arena, bool, rank->metric_count),
-        .kernel_time = find_metric(rank, "gpu_kernel"),
-        .kernel_launches = find_metric(rank, "gpu_launches"),
+        .kernel_time = profr_rank_find_metric(rank, "gpu_kernel"),
+        .kernel_launches = profr_rank_find_metric(rank, "gpu_launches"),
     };
     folded->path_of = PROFR_NEW(&folded->arena, uint32_t *, rank->thread_count);
     folded->totals = PROFR_NEW(&folded->arena, profr_folded_path, most_paths(rank));
@@ -222,6 +223,14 @@ void profr_folded_free(profr_folded *folded)
 {
     profr_paths_free(&folded->paths);
     profr_arena_free(&folded->arena);
+}
+
+const profr_folded_value *profr_folded_find(const profr_folded_path *path, uint32_t metric)
+{
+    const profr_folded_value *value = path->values;
+    while (value && value->metric != metric)
+        value = value->next;
+    return value;
 }
 
 profr_quality profr_folded_quality(const profr_folded_value *value)

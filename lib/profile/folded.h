@@ -40,6 +40,12 @@ typedef struct {
 bool profr_folded_build(profr_folded *folded, const profr_rank *rank, profr_fold_shape shape);
 void profr_folded_free(profr_folded *folded);
 
+/* The index of a metric that the rank can measure, or PROFR_NONE. */
+uint32_t profr_rank_find_metric(const profr_rank *rank, const char *name);
+
+/* NULL if nothing was added to that metric there, or it is PROFR_NONE. */
+const profr_folded_value *profr_folded_find(const profr_folded_path *path, uint32_t metric);
+
 /* Threads with no value make the others' sum an estimate, or, if they took longer, void it. */
 profr_quality profr_folded_quality(const profr_folded_value *value);
 

@@ -172,6 +172,7 @@ static bool take_path(intake *in, uint32_t position)
     total->visits.ranks += visits.ranks;
     total->visits.threads = (uint32_t)profr_max(total->visits.threads, visits.threads);
     total->visits.open |= visits.open;
+    total->visits.is_mpi_call |= visits.is_mpi_call;
     profr_visits_add_calls(&total->visits, visits.shortest_ns, visits.longest_ns);
     take_values(in, total);
     return true;

@@ -9,6 +9,9 @@ static const profr_metric builtins[] = {
     [PROFR_WALL] = {"wall", PROFR_SOURCE_CLOCK, PROFR_UNIT_NANOSECONDS, true},
     [PROFR_SELF] = {"self", PROFR_SOURCE_CLOCK, PROFR_UNIT_NANOSECONDS, true},
     [PROFR_THREAD_SUM] = {"thread_sum", PROFR_SOURCE_CLOCK, PROFR_UNIT_NANOSECONDS, false},
+    {"mpi", PROFR_SOURCE_MPI, PROFR_UNIT_NANOSECONDS, true},
+    {"work", PROFR_SOURCE_MPI, PROFR_UNIT_NANOSECONDS, true},
+    {"mpi_bytes", PROFR_SOURCE_MPI, PROFR_UNIT_BYTES, false},
     {"cpu", PROFR_SOURCE_RUSAGE, PROFR_UNIT_NANOSECONDS, false},
     {"user", PROFR_SOURCE_RUSAGE, PROFR_UNIT_NANOSECONDS, false},
     {"system", PROFR_SOURCE_RUSAGE, PROFR_UNIT_NANOSECONDS, false},
@@ -60,6 +63,7 @@ int profr_metric_compare(const profr_metric *first, const profr_metric *second)
 
 const char *profr_source_name(profr_source source)
 {
-    static const char *const names[PROFR_SOURCES] = {"clock", "rusage", "papi", "gpu", "user"};
+    static const char *const names[PROFR_SOURCES] = {"clock", "mpi", "rusage",
+                                                     "papi",  "gpu", "user"};
     return names[source];
 }

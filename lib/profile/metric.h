@@ -10,6 +10,7 @@ typedef enum { PROFR_UNIT_COUNT, PROFR_UNIT_NANOSECONDS, PROFR_UNIT_BYTES } prof
 /* In the order in which summaries list them. */
 typedef enum {
     PROFR_SOURCE_CLOCK,
+    PROFR_SOURCE_MPI,
     PROFR_SOURCE_RUSAGE,
     PROFR_SOURCE_PAPI,
     PROFR_SOURCE_GPU,
@@ -42,7 +43,7 @@ profr_metric profr_metric_describe(const char *name, profr_source source);
 /* By source, built-in ones as listed, the others by name. */
 int profr_metric_compare(const profr_metric *first, const profr_metric *second);
 
-/* As files spell it: "clock", "rusage", "papi", "gpu" or "user". */
+/* As files spell it: "clock", "mpi", "rusage", "papi", "gpu" or "user". */
 const char *profr_source_name(profr_source source);
 
 /* Whether the source is read around calls. Where such a metric has no value it was not measured;

@@ -1,6 +1,6 @@
 #include "profile/packet.h"
 
-enum { LONGEST_NUMBER = 10, IS_KERNEL = 1, IS_OPEN = 2 };
+enum { LONGEST_NUMBER = 10, IS_KERNEL = 1, IS_OPEN = 2, IS_MPI_CALL = 4 };
 
 /* Seven bits a byte, lowest first. */
 void profr_put_number(profr_sink *packet, uint64_t number)
@@ -162,7 +162,8 @@ void profr_put_path(profr_sink *packet, const profr_path *path, const profr_visi
 {
     put_text(packet, path->name);
     profr_put_number(packet, path->parent);
-    profr_put_number(packet, (path->is_kernel ? IS_KERNEL : 0) | (visits->open ? IS_OPEN : 0));
+    profr_put_number(packet, (path->is_kernel ? IS_KERNEL : 0) | (visits->open ? IS_OPEN : 0) |
+                                 (visits->is_mpi_call ? IS_MPI_CALL : 0));
     profr_put_number(packet, visits->ranks);
     profr_put_number(packet, visits->threads);
     profr_put_number(packet, visits->shortest_ns);
@@ -177,6 +178,7 @@ profr_path profr_get_path(profr_packet_reader *reader, profr_visits *visits)
     uint32_t flags = get_small(reader);
     path.is_kernel = flags & IS_KERNEL;
     visits->open = flags & IS_OPEN;
+    visits->is_mpi_call = flags & IS_MPI_CALL;
     visits->ranks = get_small(reader);
     visits->threads = get_small(reader);
     visits->shortest_ns = get_number(reader);

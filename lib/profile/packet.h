@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     uint64_t shortest_ns, longest_ns;
     uint32_t ranks, threads;
-    bool open;
+    bool open, is_mpi_call;
 } profr_visits;
 
 /* Widens the range of call lengths to take in another; a longest of 0 means none. */

@@ -9,7 +9,8 @@
 /* Call paths this deep are recorded; deeper regions count toward the deepest. */
 enum { PROFR_MAX_DEPTH = 128 };
 
-/* A metric beyond the clock's. No two have the same name. */
+/* A metric beyond the clock's. No two have the same name, and none is `work`, which the fold
+ * derives from `mpi`. */
 typedef struct {
     const char *name;
     profr_source source;
@@ -43,6 +44,7 @@ typedef struct {
     profr_kernel *kernels;
     uint32_t value_count, kernel_count;
     bool open;
+    bool is_mpi_call;
 } profr_region;
 
 /* regions[0] is the whole run, of which only the values and kernels are used. Files leave it out

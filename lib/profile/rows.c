@@ -146,6 +146,7 @@ const uint32_t *profr_rows_build(const profr_merge *merge, bool unalike, profr_s
             .shortest_ns = total->visits.shortest_ns,
             .longest_ns = total->visits.longest_ns,
             .open = total->visits.open,
+            .is_mpi_call = total->visits.is_mpi_call,
             .is_kernel = path->is_kernel,
         };
         if (!fill_statistics(row, total->values, metric_of, unalike, &summary->arena))

@@ -27,8 +27,9 @@ typedef struct {
     /* Only what was measured, by metric. A region's begin with the clock's four. */
     profr_statistic *statistics;
     uint32_t statistic_count;
-    bool open;      /* on some rank, a call was counted before it ended */
-    bool is_kernel; /* not a region, but a GPU kernel with gpu_kernel and gpu_launches alone */
+    bool open;        /* on some rank, a call was counted before it ended */
+    bool is_mpi_call; /* it has no `work` */
+    bool is_kernel;   /* not a region, but a GPU kernel with gpu_kernel and gpu_launches alone */
 } profr_row;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "base/saturate.h"
 #include "base/utf8.h"
 #include "record/counts.h"
+#include "record/mpi_calls.h"
 #include "record/threads.h"
 #include "source/gpu/gpu.h"
 
@@ -11,6 +12,8 @@ static const char *const gpu_names[PROFR_GPU_METRICS] = {
     [PROFR_GPU_COPY] = "gpu_copy",     [PROFR_GPU_COPY_BYTES] = "gpu_copy_bytes",
     [PROFR_GPU_STREAM] = "gpu_stream",
 };
+
+enum { MPI_TIME, MPI_BYTES, MPI_METRICS };
 
 typedef struct addition {
     struct addition *next; /* in order of metric */
@@ -33,7 +36,9 @@ typedef struct {
     const profr_recording *recording;
     profr_rank *rank;
     profr_gpu_results gpu;
-    uint32_t gpu_metrics[PROFR_GPU_METRICS], first_user_metric;
+    bool times_mpi;
+    double ns_per_tick;
+    uint32_t first_mpi_metric, gpu_metrics[PROFR_GPU_METRICS], first_user_metric;
     region_lists **lists; /* for each thread and region */
 } copier;
 
@@ -53,7 +58,7 @@ static bool list_metrics(copier *copy)
     uint32_t user_count = PROFR_ACQUIRE(copy->recording->user_metric_count), count = 0;
     profr_rank_metric *metrics =
         PROFR_NEW(copy->arena, profr_rank_metric,
-                  copy->recording->counter_count + PROFR_GPU_METRICS + user_count);
+                  copy->recording->counter_count + MPI_METRICS + PROFR_GPU_METRICS + user_count);
     if (!metrics)
         return false;
     for (size_t s = 0; s < options->source_count; s++)
@@ -63,6 +68,11 @@ static bool list_metrics(copier *copy)
                                                    options->sources[s]->source,
                                                    counter->quality != PROFR_UNMEASURED};
         }
+    copy->first_mpi_metric = count;
+    if (copy->times_mpi) {
+        metrics[count++] = (profr_rank_metric){"mpi", PROFR_SOURCE_MPI, true};
+        metrics[count++] = (profr_rank_metric){"mpi_bytes", PROFR_SOURCE_MPI, true};
+    }
     for (unsigned i = 0; i < PROFR_GPU_METRICS; i++)
         if (copy->gpu.available & 1U << i) {
             copy->gpu_metrics[i] = count;
@@ -124,6 +134,22 @@ static void add_tally(copier *copy, const profr_gpu_tally *tally)
     }
 }
 
+/* All of an MPI call's time is MPI's, that of any callback within it too. */
+static void add_mpi(copier *copy, const profr_place *place, const profr_region *region,
+                    region_lists *lists)
+{
+    const profr_extras *extras = PROFR_ACQUIRE(place->extras);
+    uint64_t hidden_ticks = extras ? PROFR_GET(extras->hidden_mpi_ticks) : 0;
+    uint32_t first = copy->first_mpi_metric;
+    profr_value time = {profr_round((double)hidden_ticks * copy->ns_per_tick), first + MPI_TIME,
+                        PROFR_EXACT};
+    profr_value bytes = {extras ? PROFR_GET(extras->mpi_bytes) : 0, first + MPI_BYTES, PROFR_EXACT};
+    addition **link = add(copy, &lists->additions, time, false);
+    if (region->is_mpi_call && *link)
+        (*link)->value.amount = region->wall_ns;
+    add(copy, link, bytes, false);
+}
+
 /* Where a rank times kernels and copies, a region that launched none has a measured 0. */
 static void add_own(copier *copy, const profr_place *place, region_lists *lists)
 {
@@ -168,7 +194,10 @@ static void sum_up(copier *copy, const profr_thread *thread)
     region_lists *lists = copy->lists[thread->number];
     for (uint32_t index = profile->region_count; index-- > 0;) {
         profr_region *region = &profile->regions[index];
-        add_own(copy, profr_tree_at(&thread->tree, index), &lists[index]);
+        const profr_place *place = profr_tree_at(&thread->tree, index);
+        if (copy->times_mpi)
+            add_mpi(copy, place, region, &lists[index]);
+        add_own(copy, place, &lists[index]);
         store(copy, &lists[index], region);
         /* The fold carries values up through regions that only place others. */
         if (index == 0 || profile->regions[region->parent].calls == 0)
@@ -179,9 +208,15 @@ static void sum_up(copier *copy, const profr_thread *thread)
     }
 }
 
-bool profr_additions_copy(profr_arena *arena, const profr_recording *recording, profr_rank *rank)
+bool profr_additions_copy(profr_arena *arena, const profr_recording *recording, double ns_per_tick,
+                          profr_rank *rank)
 {
-    copier copy = {.arena = arena, .recording = recording, .rank = rank, .gpu = profr_gpu_read()};
+    copier copy = {.arena = arena,
+                   .recording = recording,
+                   .rank = rank,
+                   .gpu = profr_gpu_read(),
+                   .times_mpi = profr_mpi_calls_are_timed(),
+                   .ns_per_tick = ns_per_tick};
     rank->facts.device = profr_utf8_repair(arena, copy.gpu.device);
     if (!list_metrics(&copy))
         return false;

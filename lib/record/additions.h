@@ -1,5 +1,5 @@
-/* The part of a snapshot that is added to single regions, and must be summed up the tree: the
- * user's counts and GPU work. Async-signal-safe. */
+/* The part of a snapshot that is added to single regions, and must be summed up the tree:
+ * time in MPI, GPU work and the user's counts. Async-signal-safe. */
 #ifndef PROFR_RECORD_ADDITIONS_H
 #define PROFR_RECORD_ADDITIONS_H
 
@@ -15,6 +15,7 @@ profr_address profr_address_of(const profr_recording *recording, const profr_ran
                                const profr_place *place);
 
 /* For a rank whose threads hold only counters so far: lists all its metrics, and adds these. */
-bool profr_additions_copy(profr_arena *arena, const profr_recording *recording, profr_rank *rank);
+bool profr_additions_copy(profr_arena *arena, const profr_recording *recording, double ns_per_tick,
+                          profr_rank *rank);
 
 #endif

@@ -14,10 +14,7 @@
 
 static bool is_reserved(const profr_record_options *options, const char *name)
 {
-    static const char *const for_mpi[] = {"mpi", "work", "mpi_bytes"};
     bool reserved = profr_metric_find_builtin(name) != NULL;
-    for (size_t i = 0; i < PROFR_LENGTH(for_mpi); i++)
-        reserved |= strcmp(name, for_mpi[i]) == 0;
     for (size_t s = 0; s < options->source_count; s++)
         for (size_t i = 0; i < options->sources[s]->count; i++)
             reserved |= strcmp(name, options->sources[s]->counters[i].name) == 0;

@@ -71,6 +71,7 @@ static void copy_place(snapshot *shot, const profr_place *place, profr_place_tim
         .longest_ns = nanoseconds(shot, longest),
         .open_ns = nanoseconds(shot, time.open),
         .open = time.is_open,
+        .is_mpi_call = PROFR_GET(place->is_mpi_call),
     };
 }
 
@@ -193,7 +194,7 @@ bool profr_snapshot(profr_arena *arena, bool read_counters, profr_rank *rank)
     facts->elapsed_ns = rank->threads[0].regions[0].wall_ns;
     facts->thread_count = profr_max(facts->thread_count, rank->thread_count);
     facts->region_cost_ns = profr_round(shot.recording->pair_ticks * shot.ns_per_tick);
-    if (!profr_additions_copy(arena, shot.recording, rank))
+    if (!profr_additions_copy(arena, shot.recording, shot.ns_per_tick, rank))
         return false;
     copy_warnings(&shot);
     round_large_numbers(rank);

@@ -27,13 +27,16 @@ struct profr_place {
     uint32_t line;
     uint8_t depth;
     bool only_places; /* it mirrors another thread's region, and is never entered */
-    bool being_read;  /* the counters were read when the open call started */
+    _Atomic bool is_mpi_call;
+    bool being_read; /* the counters were read when the open call started */
 };
 
 /* What only some places need. */
 typedef struct profr_extras {
     struct profr_samples *_Atomic samples;
     struct profr_counted *_Atomic counts;
+    profr_shared mpi_bytes;
+    profr_shared hidden_mpi_ticks; /* in calls whose own regions were not recorded */
 } profr_extras;
 
 enum { PROFR_TREE_CHUNKS = 28 };

@@ -1,5 +1,7 @@
 #include "recorded.h"
 
+#include "record/mpi_calls.h"
+
 #include <errno.h>
 #include <stdio.h>
 
@@ -416,6 +418,43 @@ TEST(errno_survives)
     assert_int_equal(errno, EDOM);
 }
 
+static void send_for(uint64_t nanoseconds, uint64_t bytes)
+{
+    static profr_site site;
+    profr_mpi_call mpi_call = profr_mpi_enter(&site, "MPI_Send");
+    elapse(nanoseconds);
+    profr_mpi_leave(mpi_call, bytes);
+}
+
+/* Last, because MPI timing stays on for the process. */
+TEST(time_in_mpi_accrues_even_where_the_calls_region_does_not)
+{
+    static const char *const skip[] = {"MPI_*"};
+    profr_mpi_time_calls();
+    for (size_t skipping = 0; skipping < 2; skipping++) {
+        record_with((profr_record_options){.skip = skip, .skip_count = skipping});
+        PROF_START("step");
+        call("compute", 100);
+        send_for(10, 8);
+        send_for(20, 8);
+        PROF_PAUSE;
+        send_for(5, 1);
+        PROF_RESUME;
+        PROF_STOP("step");
+        finish();
+        assert_int_equal(amount("step", "mpi"), 35);
+        assert_int_equal(amount("step", "work"), 100);
+        assert_int_equal(amount("", "mpi_bytes"), 17);
+        assert_int_equal(amount("step/compute", "mpi"), 0);
+        assert_int_equal(recorded.ranks[0].work_ns, 100);
+        if (!skipping) {
+            assert_region("step/MPI_Send", 2, 30);
+            assert_int_equal(amount("step/MPI_Send", "mpi_bytes"), 16);
+            assert_null(statistic("step/MPI_Send", "work"));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -442,6 +481,7 @@ int main(void)
         cmocka_unit_test(queries_cover_every_path_that_ends_in_the_name),
         cmocka_unit_test(marks_outside_a_run_do_nothing_and_a_new_run_starts_afresh),
         cmocka_unit_test(errno_survives),
+        cmocka_unit_test(time_in_mpi_accrues_even_where_the_calls_region_does_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,58 @@
+#include "record/mpi_calls.h"
+
+#include "base/saturate.h"
+#include "record/context.h"
+#include "record/recorder.h"
+#include "record/region.h"
+#include "record/threads.h"
+#include "source/clock.h"
+
+static _Atomic bool timed;
+
+void profr_mpi_time_calls(void)
+{
+    timed = true;
+}
+
+bool profr_mpi_calls_are_timed(void)
+{
+    return timed;
+}
+
+profr_mpi_call profr_mpi_enter(profr_site *site, const char *name)
+{
+    profr_scope scope = profr_start_literal(site, name);
+    profr_place *place = PROFR_GET(PROFR_GET(profr_self)->current);
+    if ((uintptr_t)place->name != scope)
+        return (profr_mpi_call){scope, profr_recorder_running() ? profr_clock_ticks() : 0};
+    PROFR_SET(place->is_mpi_call, true);
+    return (profr_mpi_call){scope, 0};
+}
+
+__attribute__((noinline)) static void add_to_current(uint64_t hidden_since, uint64_t bytes_sent)
+{
+    uint64_t ticks = hidden_since ? profr_subtract(profr_clock_ticks(), hidden_since) : 0;
+    profr_thread *thread = profr_recorder_running() ? profr_thread_attach() : NULL;
+    if (!thread)
+        return;
+    profr_context_follow(thread);
+    profr_extras *extras = profr_tree_extras(&thread->tree, PROFR_GET(thread->current));
+    if (extras) {
+        PROFR_ADD(extras->hidden_mpi_ticks, ticks);
+        PROFR_ADD(extras->mpi_bytes, bytes_sent);
+    }
+}
+
+void profr_mpi_leave(profr_mpi_call call, uint64_t bytes_sent)
+{
+    if (call.hidden_since) {
+        add_to_current(call.hidden_since, bytes_sent);
+    } else if (bytes_sent) {
+        profr_extras *extras = PROFR_GET(PROFR_GET(PROFR_GET(profr_self)->current)->extras);
+        if (extras)
+            PROFR_ADD(extras->mpi_bytes, bytes_sent);
+        else
+            add_to_current(0, bytes_sent);
+    }
+    profr_stop_scope(call.scope);
+}

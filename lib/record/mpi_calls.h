@@ -1,0 +1,23 @@
+/* What libprofreduce_pmpi needs of the recorder. These are exported for it alone. */
+#ifndef PROFR_RECORD_MPI_CALLS_H
+#define PROFR_RECORD_MPI_CALLS_H
+
+#include <profreduce/prof.h>
+
+#include <stdbool.h>
+
+/* Says that this process's MPI calls are timed, so that a region with none has a measured 0. */
+PROFR_API void profr_mpi_time_calls(void);
+bool profr_mpi_calls_are_timed(void);
+
+typedef struct {
+    profr_scope scope;
+    uint64_t hidden_since; /* ticks; 0 unless the call has no region of its own */
+} profr_mpi_call;
+
+/* Bracket one call, which has a literal name. Its time counts as MPI's even if its region is
+ * paused, skipped or past a limit. */
+PROFR_API profr_mpi_call profr_mpi_enter(profr_site *site, const char *name);
+PROFR_API void profr_mpi_leave(profr_mpi_call call, uint64_t bytes_sent);
+
+#endif
