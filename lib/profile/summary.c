@@ -96,6 +96,7 @@ bool profr_summarize(profr_merge *merge, profr_summary *summary)
 void profr_summary_free(profr_summary *summary)
 {
     free(summary->warnings.items);
+    free(summary->findings.items);
     profr_arena_free(&summary->arena);
     *summary = (profr_summary){0};
 }

@@ -57,6 +57,7 @@ typedef struct {
     profr_metadatum *metadata; /* by key; the lowest rank's value */
     size_t row_count, metric_count, rank_count, missing_count, metadata_count;
     PROFR_ARRAY(profr_remark) warnings;
+    PROFR_ARRAY(profr_remark) findings; /* where time could be saved, the most first */
     profr_arena arena;
 } profr_summary;
 
