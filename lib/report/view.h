@@ -2,7 +2,7 @@
 #ifndef PROFR_REPORT_VIEW_H
 #define PROFR_REPORT_VIEW_H
 
-#include "profile/summary.h"
+#include "profile/rank_values.h"
 
 /* Largest first, except for names. An imbalance is max - mean. */
 typedef enum {
@@ -34,6 +34,9 @@ typedef struct {
     uint32_t *rows;
     size_t row_count;
     size_t hidden_regions, hidden_kernels;
+    /* Each rank's own values; NULL where they cannot be had, as from a summary.json or a pipe. A
+     * format whose visit fails sets its sink's error to ECANCELED, unless it has one already. */
+    const profr_rank_source *ranks;
     profr_arena arena;
 } profr_view;
 

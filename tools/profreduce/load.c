@@ -3,7 +3,7 @@
 #include "load.h"
 
 #include "progress.h"
-#include "roster.h"
+#include "reread.h"
 
 #include "format/documents.h"
 #include "format/rank_read.h"
@@ -16,13 +16,12 @@ enum { MOST_COMPLAINTS = 10, MOST_FAULTS_IN_A_ROW = 1000 };
 
 typedef struct {
     const profr_inputs *inputs;
-    profr_fold_shape shape;
     profr_loaded *loaded;
     profr_documents documents;
     profr_arena rank_arena;
-    profr_roster roster;
+    profr_roster *roster;
     profr_progress progress;
-    size_t summary_count, ranks_reread;
+    size_t summary_count;
 } loader;
 
 static void skip(loader *load, const char *path, bool has_line, const char *cause)
@@ -86,10 +85,10 @@ static bool survey_file(loader *load, const char *path, uint32_t file, bool want
             skip(load, path, load->documents.is_lines || position > 0, error.text);
         } else if (!is_summary) {
             const profr_roster_entry *entry =
-                profr_roster_add(&load->roster, &rank, started, file, position);
-            ok = entry &&
-                 (!entry->presumed || profr_pile_add(&load->loaded->pile, &rank, load->shape));
-            profr_progress_show(&load->progress, load->roster.entries.count, rank.run.ranks);
+                profr_roster_add(load->roster, &rank, started, file, position);
+            ok = entry && (!entry->presumed ||
+                           profr_pile_add(&load->loaded->pile, &rank, load->loaded->shape));
+            profr_progress_show(&load->progress, load->roster->entries.count, rank.run.ranks);
         }
         if (faults == MOST_FAULTS_IN_A_ROW) {
             profr_progress_clear(&load->progress);
@@ -101,73 +100,26 @@ static bool survey_file(loader *load, const char *path, uint32_t file, bool want
     return ok;
 }
 
-static bool fail_to_reread(loader *load, const profr_roster_entry *entry)
+static bool add_to_pile(void *context, const profr_rank *rank)
 {
-    profr_progress_clear(&load->progress);
-    profr_message("%s has to be read a second time, but is a pipe or has changed; try again with "
-                  "a copy of it",
-                  load->inputs->files.items[entry->file]);
-    return false;
+    profr_loaded *loaded = context;
+    bool added = profr_pile_add(&loaded->pile, rank, loaded->shape);
+    if (!added)
+        profr_message("not enough memory to merge the ranks");
+    return added;
 }
 
-/* Merges the chosen ones among the open file's entries. */
-static bool reread_entries(loader *load, const profr_roster_entry *entry,
-                           const profr_roster_entry *end)
+static bool merge_chosen(profr_loaded *loaded)
 {
-    for (uint32_t position = 0; entry < end; entry++) {
-        const cJSON *document = NULL;
-        profr_error error;
-        for (; position <= entry->position; position++)
-            if (!profr_documents_next(&load->documents, &document, &error))
-                return fail_to_reread(load, entry);
-        if (!entry->chosen)
-            continue;
-        profr_rank rank;
-        double started;
-        if (!read_rank(load, document, &rank, &started, &error) || rank.facts.rank != entry->rank ||
-            !profr_roster_is_chosen_run(&load->roster, &rank.run))
-            return fail_to_reread(load, entry);
-        if (!profr_pile_add(&load->loaded->pile, &rank, load->shape))
-            return fail_for_memory(load);
-        profr_progress_show(&load->progress, ++load->ranks_reread, rank.run.ranks);
-    }
-    return true;
-}
-
-static bool reread_file(loader *load, const profr_roster_entry *first,
-                        const profr_roster_entry *end)
-{
-    const char *path = load->inputs->files.items[first->file];
-    struct stat status;
-    profr_error error;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        !profr_documents_open(&load->documents, path, &error))
-        return fail_to_reread(load, first);
-    bool ok = reread_entries(load, first, end);
-    profr_documents_close(&load->documents);
-    return ok;
-}
-
-static bool merge_chosen(loader *load)
-{
-    const profr_roster_entry *entries = load->roster.entries.items;
-    const profr_roster_entry *const end = entries + load->roster.entries.count;
+    const profr_roster *roster = &loaded->roster;
     bool guessed_right = true;
-    for (const profr_roster_entry *entry = entries; entry < end; entry++)
-        guessed_right &= entry->presumed == entry->chosen;
+    for (size_t i = 0; i < roster->entries.count; i++)
+        guessed_right &= roster->entries.items[i].presumed == roster->entries.items[i].chosen;
     if (guessed_right)
         return true;
-    profr_pile_free(&load->loaded->pile);
-    load->loaded->pile = (profr_pile){0};
-    for (const profr_roster_entry *first = entries, *next; first < end; first = next) {
-        bool any_chosen = false;
-        for (next = first; next < end && next->file == first->file; next++)
-            any_chosen |= next->chosen;
-        if (any_chosen && !reread_file(load, first, next))
-            return false;
-    }
-    profr_progress_clear(&load->progress);
-    return true;
+    profr_pile_free(&loaded->pile);
+    loaded->pile = (profr_pile){0};
+    return profr_reread(roster, &loaded->inputs, add_to_pile, loaded);
 }
 
 static bool summarize_ranks(loader *load)
@@ -176,9 +128,9 @@ static bool summarize_ranks(loader *load)
     profr_summary_free(&loaded->summary);
     loaded->summary = (profr_summary){0};
     loaded->source_file = NULL;
-    if (!profr_roster_settle(&load->roster, load->inputs) || !merge_chosen(load))
+    if (!profr_roster_settle(load->roster, load->inputs) || !merge_chosen(loaded))
         return false;
-    loaded->skipped += load->roster.duplicates;
+    loaded->skipped += load->roster->duplicates;
     profr_merge *merge = profr_pile_collapse(&loaded->pile);
     return (merge && profr_summarize(merge, &loaded->summary)) || fail_for_memory(load);
 }
@@ -190,7 +142,7 @@ static bool check_summary(const loader *load)
     else if (load->summary_count > 1)
         profr_message("%zu summaries were given, which cannot be merged; give only one",
                       load->summary_count);
-    else if (load->shape != PROFR_FOLD_TREE)
+    else if (load->loaded->shape != PROFR_FOLD_TREE)
         profr_message("--flat needs the rank files, but %s is a summary",
                       load->loaded->source_file);
     else
@@ -202,13 +154,13 @@ static bool survey(loader *load)
 {
     const profr_inputs *inputs = load->inputs;
     for (uint32_t i = 0; i < inputs->files.count; i++) {
-        size_t found = load->roster.entries.count;
+        size_t found = load->roster->entries.count;
         if (!survey_file(load, inputs->files.items[i], i, true) ||
-            (load->roster.entries.count > found &&
+            (load->roster->entries.count > found &&
              !PROFR_APPEND(load->loaded->rank_files, inputs->files.items[i])))
             return fail_for_memory(load);
     }
-    for (size_t i = 0; i < inputs->summaries.count && load->roster.entries.count == 0; i++)
+    for (size_t i = 0; i < inputs->summaries.count && load->roster->entries.count == 0; i++)
         survey_file(load, inputs->summaries.items[i], 0, false);
     profr_progress_clear(&load->progress);
     if (load->loaded->skipped > MOST_COMPLAINTS)
@@ -217,18 +169,58 @@ static bool survey(loader *load)
     return true;
 }
 
+typedef struct {
+    profr_rank_values values;
+    profr_rank_visitor *visitor;
+    void *context;
+} rank_visit;
+
+static bool fold_and_visit(void *context, const profr_rank *rank)
+{
+    rank_visit *visit = context;
+    if (profr_rank_values_fold(&visit->values, rank))
+        return visit->visitor(visit->context, &visit->values);
+    profr_message("rank %u's file has changed since it was first read, or memory is short",
+                  rank->facts.rank);
+    return false;
+}
+
+static bool visit_ranks(const profr_rank_source *source, profr_rank_visitor *visitor, void *context)
+{
+    const profr_loaded *loaded = (const profr_loaded *)source;
+    rank_visit visit = {.visitor = visitor, .context = context};
+    bool ok = profr_rank_values_begin(&visit.values, &loaded->summary, loaded->shape);
+    if (!ok)
+        profr_message("not enough memory to go through the ranks");
+    ok = ok && profr_reread(&loaded->roster, &loaded->inputs, fold_and_visit, &visit);
+    profr_rank_values_free(&visit.values);
+    return ok;
+}
+
+const profr_rank_source *profr_loaded_ranks(const profr_loaded *loaded, const char *needed_by)
+{
+    const char *pipe = profr_reread_obstacle(&loaded->roster, &loaded->inputs);
+    if (needed_by && loaded->source_file)
+        profr_message("%s needs the rank files, but %s is a summary; give the run's directory, "
+                      "from a run without PROF_RANK_FILES=none",
+                      needed_by, loaded->source_file);
+    else if (needed_by && pipe)
+        profr_message("%s reads the ranks twice, but %s is a pipe; try again with a copy of it",
+                      needed_by, pipe);
+    return loaded->source_file || pipe ? NULL : &loaded->ranks;
+}
+
 bool profr_load(char *const *paths, size_t path_count, profr_fold_shape shape, profr_loaded *loaded)
 {
-    *loaded = (profr_loaded){0};
+    *loaded = (profr_loaded){.ranks = {visit_ranks}, .shape = shape};
     loader load = {.inputs = &loaded->inputs,
-                   .shape = shape,
+                   .roster = &loaded->roster,
                    .loaded = loaded,
                    .progress = profr_progress_begin()};
     bool ok = profr_inputs_list(&loaded->inputs, paths, path_count) && survey(&load) &&
-              (load.roster.entries.count > 0 ? summarize_ranks(&load) : check_summary(&load));
+              (load.roster->entries.count > 0 ? summarize_ranks(&load) : check_summary(&load));
     profr_documents_free(&load.documents);
     profr_arena_free(&load.rank_arena);
-    profr_roster_free(&load.roster);
     return ok;
 }
 
@@ -254,5 +246,6 @@ void profr_loaded_free(profr_loaded *loaded)
     free(loaded->rank_files.items);
     profr_inputs_free(&loaded->inputs);
     profr_summary_free(&loaded->summary);
+    profr_roster_free(&loaded->roster);
     profr_pile_free(&loaded->pile);
 }

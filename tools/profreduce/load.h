@@ -2,23 +2,31 @@
 #ifndef PROFR_TOOL_LOAD_H
 #define PROFR_TOOL_LOAD_H
 
-#include "inputs.h"
+#include "roster.h"
 
 #include "profile/pile.h"
-#include "profile/summary.h"
+#include "profile/rank_values.h"
 
 typedef struct {
+    profr_rank_source ranks; /* first, so that it leads back to the rest */
     profr_summary summary;
     size_t skipped;          /* profiles that were unreadable, or duplicates */
     const char *source_file; /* the summary that was read, or NULL if ranks were merged */
     profr_inputs inputs;
     PROFR_ARRAY(const char *) rank_files;
+    profr_fold_shape shape;
+    profr_roster roster;
     profr_pile pile;
 } profr_loaded;
 
 /* Says what it skips. False, after a message, if nothing is usable. Free the result either way. */
 bool profr_load(char *const *paths, size_t path_count, profr_fold_shape shape,
                 profr_loaded *loaded);
+
+/* The ranks that made the summary, folded as they were for it. NULL if they cannot be read again,
+ * because the input was a summary or a pipe; a message then says that `needed_by` needs them,
+ * unless that is NULL. */
+const profr_rank_source *profr_loaded_ranks(const profr_loaded *loaded, const char *needed_by);
 
 /* Whether `path` is, by whatever name, a file with a rank's profile or the summary that was read.
  */

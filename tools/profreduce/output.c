@@ -34,6 +34,7 @@ bool profr_output(const char *path, profr_file_filler *fill, const void *content
     }
     if (error == 0 || error == EPIPE)
         return true;
-    profr_message("cannot write %s: %s", path, strerror(error));
+    if (error != ECANCELED)
+        profr_message("cannot write %s: %s", path, strerror(error));
     return false;
 }

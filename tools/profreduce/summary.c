@@ -12,10 +12,8 @@
 
 static const char help[] =
     "\n"
-    "PATH is a run's directory, rank files, a ranks.jsonl or a summary.json.\n"
-    "\n"
     "Options:\n"
-    "      --format FORMAT  text (the default) or json\n"
+    "      --format FORMAT  one of those above\n"
     "  -o, --output FILE    write to FILE instead of the standard output\n"
     "      --metric NAME    tabulate this metric instead of wall: self, calls, cpu, a PAPI\n"
     "                       event, one of your own...\n"
@@ -37,22 +35,23 @@ static const char help[] =
     "Exit status: 0, also for a partial run; 2 for a wrong call, no usable input, output that\n"
     "could not be written, or any gap under --strict.\n";
 
-static void fill_text(profr_sink *sink, const void *view)
+static void write_json(profr_sink *sink, const profr_view *view)
 {
-    profr_report_view(sink, view);
-}
-
-static void fill_json(profr_sink *sink, const void *content)
-{
-    const profr_view *view = content;
     profr_summary_write_rows(sink, view->summary, view->rows, view->row_count);
 }
 
-/* Each is given a profr_view. */
-static const struct {
+typedef struct {
     const char *name;
-    profr_file_filler *fill;
-} formats[] = {{"text", fill_text}, {"json", fill_json}};
+    void (*write)(profr_sink *sink, const profr_view *view);
+    bool needs_ranks; /* it is refused where the view would have none */
+    const char *purpose;
+} format;
+
+/* The first is the default. */
+static const format formats[] = {
+    {"text", profr_report_view, false, "the table (the default)"},
+    {"json", write_json, false, "every statistic, as in summary.json"},
+};
 
 static const char *const sort_names[] = {[PROFR_SORT_MEAN] = "mean",
                                          [PROFR_SORT_MIN] = "min",
@@ -61,7 +60,7 @@ static const char *const sort_names[] = {[PROFR_SORT_MEAN] = "mean",
                                          [PROFR_SORT_NAME] = "name"};
 
 typedef struct {
-    profr_file_filler *fill;
+    const format *format;
     profr_file_filler *answer; /* to --help or --version */
     const char *output, *metric, *sort;
     profr_view_options view;
@@ -74,6 +73,10 @@ static void fill_help(profr_sink *sink, const void *unused)
     profr_sink_text(sink, "Where an MPI program's time goes, and which rank holds the others up.\n"
                           "\nUsage:\n");
     profr_command_list(sink);
+    profr_sink_text(sink, "\nPATH is a run's directory, rank files, a ranks.jsonl or a "
+                          "summary.json.\n\nFormats:\n");
+    for (size_t i = 0; i < PROFR_LENGTH(formats); i++)
+        profr_sink_format(sink, "  %-9s%s\n", formats[i].name, formats[i].purpose);
     profr_sink_text(sink, help);
 }
 
@@ -86,16 +89,16 @@ static void fill_version(profr_sink *sink, const void *unused)
 static bool parse_format(const char *name, request *wanted)
 {
     profr_sink names = profr_sink_to_memory();
-    wanted->fill = NULL;
+    wanted->format = NULL;
     for (size_t i = 0; i < PROFR_LENGTH(formats); i++) {
         profr_sink_format(&names, "%s%s", i ? ", " : "", formats[i].name);
         if (strcmp(name, formats[i].name) == 0)
-            wanted->fill = formats[i].fill;
+            wanted->format = &formats[i];
     }
-    if (!wanted->fill)
+    if (!wanted->format)
         profr_message("--format: \"%s\" is not one of: %s", name, profr_sink_string(&names));
     profr_sink_close(&names);
-    return wanted->fill != NULL;
+    return wanted->format != NULL;
 }
 
 static bool parse_depth(const char *text, uint32_t *depth)
@@ -232,22 +235,39 @@ static bool spares_input(const request *wanted, const profr_loaded *loaded)
     return false;
 }
 
+typedef struct {
+    const format *format;
+    profr_view view;
+} document;
+
+static void fill_document(profr_sink *sink, const void *content)
+{
+    const document *shown = content;
+    shown->format->write(sink, &shown->view);
+}
+
 static bool report(request *wanted, const profr_loaded *loaded)
 {
     if (!resolve_names(&loaded->summary, wanted) || !spares_input(wanted, loaded))
         return false;
-    profr_view view;
-    bool ok = profr_view_make(&view, &loaded->summary, wanted->view);
+    const format *chosen = wanted->format;
+    const profr_rank_source *ranks =
+        profr_loaded_ranks(loaded, chosen->needs_ranks ? chosen->name : NULL);
+    if (chosen->needs_ranks && !ranks)
+        return false;
+    document shown = {.format = chosen};
+    bool ok = profr_view_make(&shown.view, &loaded->summary, wanted->view);
+    shown.view.ranks = ranks;
     if (!ok)
         profr_message("not enough memory for the report");
-    ok = ok && profr_output(wanted->output, wanted->fill, &view);
-    profr_view_free(&view);
+    ok = ok && profr_output(wanted->output, fill_document, &shown);
+    profr_view_free(&shown.view);
     return ok && (!wanted->strict || has_no_gaps(loaded));
 }
 
 int profr_command_summary(int argc, char **argv)
 {
-    request wanted = {.fill = fill_text, .metric = "wall", .sort = "mean", .view = PROFR_VIEW_ALL};
+    request wanted = {.format = formats, .metric = "wall", .sort = "mean", .view = PROFR_VIEW_ALL};
     if (!parse_options(argc, argv, &wanted))
         return PROFR_EXIT_TROUBLE;
     if (wanted.answer)
