@@ -1,7 +1,8 @@
 /* A double of a processor's counters, beneath the real PAPI, for machines that have none. Every
  * hardware event counts nanoseconds on the CPU, and PMU_COUNTERS of them fit in a group; with 0
- * there are no hardware events. A multiplexed event runs for half of the time, by a clock that
- * jitters as the kernel's does, so that PAPI's scaled totals step back. */
+ * there are no hardware events. A multiplexed event runs for about half of the time. The
+ * share changes with each slice, as the kernel rotates events, so that PAPI's scaled totals step
+ * back. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -13,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { DESCRIPTORS = 1024, ARGUMENTS = 6 };
+enum { DESCRIPTORS = 1024, ARGUMENTS = 6, SLICE_NS = 4000000 };
 
 static _Thread_local struct {
     bool multiplexed;
@@ -77,7 +78,7 @@ ssize_t read(int descriptor, void *buffer, size_t size)
     } *reading = buffer;
     if (length == sizeof *reading && descriptor < DESCRIPTORS && events[descriptor].multiplexed) {
         reading->count /= 2;
-        reading->running = reading->enabled / 100 * (50 + reading->enabled / 64 % 3);
+        reading->running = reading->enabled / 100 * (50 + reading->enabled / SLICE_NS % 3);
     }
     return length;
 }
