@@ -53,7 +53,7 @@ static struct profr_name_totals *up_to_date(profr_thread *thread)
 {
     uint32_t count = PROFR_GET(thread->tree.count);
     if (count > 1 && !thread->queries)
-        thread->queries = PROFR_NEW(&thread->tree.arena, struct profr_name_totals, 1);
+        thread->queries = calloc(1, sizeof *thread->queries);
     struct profr_name_totals *totals = thread->queries;
     for (; totals && totals->places_seen + 1 < count; totals->places_seen++)
         if (!add_place(totals, profr_tree_at(&thread->tree, totals->places_seen + 1)))

@@ -6,6 +6,7 @@
 #include "record/sampling.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 /* The C library runs four rounds of thread destructors. After the last, nothing would tell us that
  * a thread has gone, so one that keeps marking regions in them is refused in time. */
@@ -46,15 +47,15 @@ static void leave(void *tree)
 
 profr_thread *profr_thread_new(profr_recording *owner)
 {
-    profr_arena arena = {0};
-    profr_thread *thread = PROFR_NEW(&arena, profr_thread, 1);
+    /* On cache lines of its own, and on the heap, where leak checkers follow its pointers. */
+    enum { LINE = 128 };
+    profr_thread *thread = aligned_alloc(LINE, (sizeof *thread + LINE - 1) / LINE * LINE);
     if (!thread)
         return NULL;
     *thread = (profr_thread){.current = &thread->tree.root,
                              .anchor = &thread->tree.root,
                              .tree = PROFR_EMPTY_TREE,
                              .recording = owner};
-    thread->tree.arena = arena;
     return thread;
 }
 
