@@ -7,11 +7,13 @@ import tempfile
 
 import pytest
 
-from harness import FEATURES, launch, program
+from harness import FEATURES, SANITIZE, launch, program
 
 PAGE = os.sysconf("SC_PAGE_SIZE")
 FAULTS = "perf::PAGE-FAULTS"
 CLOCK = "perf::TASK-CLOCK"
+with_openmp = pytest.mark.skipif("thread" in SANITIZE,
+                                 reason="TSan does not see the OpenMP runtime's synchronisation")
 
 
 def total(run, path, name):
@@ -45,7 +47,7 @@ def obstacle(event):
     with tempfile.TemporaryDirectory() as directory:
         run = launch(pathlib.Path(directory), "own_papi", "library", f"?{event}",
                      ASAN_OPTIONS="detect_leaks=0")
-    return f"PAPI cannot start {event} on this machine: {run.stdout.strip()}" if run.stdout else None
+    return f"PAPI cannot start {event} here: {run.stdout.strip()}" if run.stdout else None
 
 
 def needs_event(event):

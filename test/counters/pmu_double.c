@@ -1,8 +1,7 @@
 /* A double of a processor's counters, beneath the real PAPI, for machines that have none. Every
  * hardware event counts nanoseconds on the CPU, and PMU_COUNTERS of them fit in a group; with 0
- * there are no hardware events. A multiplexed event runs for about half of the time. The
- * share changes with each slice, as the kernel rotates events, so that PAPI's scaled totals step
- * back. */
+ * there are no hardware events. A multiplexed event, which PMU_RIGID refuses, runs for about half
+ * of the time. Its share changes with each time slice, so that PAPI's scaled totals step back. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -37,8 +36,10 @@ static long open_event(long *words)
     memcpy(&event, (void *)words[0], PERF_ATTR_SIZE_VER0);
     event.size = PERF_ATTR_SIZE_VER0;
     int leader = (int)words[3];
+    bool multiplexed = event.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING;
     if (event.type != PERF_TYPE_SOFTWARE) {
-        if (counters == 0 || (leader >= 0 && events[leader].members == counters)) {
+        bool full = leader >= 0 && events[leader].members == counters;
+        if (counters == 0 || full || (multiplexed && getenv("PMU_RIGID"))) {
             errno = counters ? EINVAL : ENOENT;
             return -1;
         }
@@ -48,7 +49,7 @@ static long open_event(long *words)
     words[0] = (long)&event;
     long descriptor = real_syscall(SYS_perf_event_open, words);
     if (descriptor >= 0 && descriptor < DESCRIPTORS) {
-        events[descriptor].multiplexed = event.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING;
+        events[descriptor].multiplexed = multiplexed;
         events[descriptor].members = 1;
         if (leader >= 0)
             events[leader].members++;

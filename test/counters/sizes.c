@@ -40,8 +40,10 @@ static void warming_calls(void)
 
 static void empty_calls(void)
 {
+    /* On a fresh time slice, since one preemption would outweigh all of these calls. */
+    usleep(2000);
     PROF_SCOPE("loop");
-    for (int i = 0; i < 30000; i++) {
+    for (int i = 0; i < 5000; i++) {
         PROF_START("empty");
         PROF_STOP("empty");
     }

@@ -48,7 +48,7 @@ def test_the_first_call_is_never_scaled(within, faults):
 
 @pytest.mark.parametrize("faults", COUNTS)
 def test_regions_too_short_to_measure_are_null_but_their_parent_is_not(within, faults):
-    assert total(within, "loop/empty", "calls") == 30000
+    assert total(within, "loop/empty", "calls") == 5000
     assert within.metric("loop/empty", faults) is None
     assert within.metric("loop/empty", "cpu") is None
     assert total(within, "loop", "cpu") > 0

@@ -5,9 +5,8 @@ import pathlib
 import pytest
 
 from counters.counting import (CLOCK, FAULTS, assert_faults, estimated, needs_event,
-                               processor, total, unavailable)
-from harness import (FEATURES, Run, environment, launch, mpirun, needs, program, start,
-                     unsanitized)
+                               processor, total, unavailable, with_openmp)
+from harness import FEATURES, Run, environment, launch, mpirun, needs, program, start
 
 software = needs_event(FAULTS)
 SWITCHES = "perf::CONTEXT-SWITCHES"
@@ -147,17 +146,30 @@ def test_real_hardware_counts_instructions_in_a_spin_and_few_in_a_sleep(tmp_path
     assert total(run, "sleep", "PAPI_TOT_INS") < instructions / 100
 
 
-@needs_event("perf::INSTRUCTIONS")
-def test_real_hardware_multiplexes_events_that_do_not_fit(tmp_path):
-    names = [f"perf::INSTRUCTIONS:period={10**15 + i}" for i in range(20)]
-    run = count(tmp_path, ",".join(names), "spin")
-    assert all(estimated(run, "spin", name) and 0 < total(run, "spin", name) < 1e11
-               for name in names)
+@pytest.mark.parametrize("machine", [
+    pytest.param({}, id="real", marks=needs_event("perf::INSTRUCTIONS")),
+    pytest.param(processor(8), id="double", marks=software)])
+def test_two_dozen_events_are_all_estimated(tmp_path, machine):
+    names = [f"perf::{event}{modifiers}"
+             for event in ("INSTRUCTIONS", "CYCLES", "BRANCHES", "BRANCH-INSTRUCTIONS")
+             for modifiers in ("", ":u=1", ":k=0", ":u=1:k=0", ":k=0:u=1", ":u=1:h=0")]
+    run = count(tmp_path, ",".join(names), "spin", **machine)
+    for name in names:
+        assert estimated(run, "spin", name) and 0 < total(run, "spin", name) < 1e11
+
+
+@software
+def test_with_no_multiplexing_the_events_that_fit_go_on(tmp_path):
+    run = count(tmp_path, ",".join(HARDWARE), "spin", PMU_RIGID=1, **processor(2))
+    assert [estimated(run, "spin", name) for name in HARDWARE[:2]] == [False, False]
+    assert run.metric("spin", HARDWARE[2]) is None
+    (text,) = unavailable(run)
+    assert f"{HARDWARE[2]} is not measured: it does not fit" in text
 
 
 @software
 @needs("mpi")
-@unsanitized("the OpenMP runtime's own synchronisation is not seen")
+@with_openmp
 def test_an_event_on_some_ranks_only_is_reduced_over_those(tmp_path):
     words = mpirun(2)
     for counters, rest in (4, [":", "-n", "1"]), (0, []):

@@ -5,13 +5,12 @@ import socket
 
 import pytest
 
-from harness import (CONFIG, FEATURES, Run, environment, launch, needs, program, start,
-                     unsanitized)
+from counters.counting import with_openmp
+from harness import CONFIG, FEATURES, Run, environment, launch, needs, program, start
 
 KINDS = {"too_many_ranks", "shared_cores", "too_many_threads"}
 CPUS = sorted(os.sched_getaffinity(0))
 two_cpus = pytest.mark.skipif(CPUS[:2] != [0, 1], reason="CPUs 0 and 1 are not both allowed")
-with_openmp = unsanitized("the OpenMP runtime's own synchronisation is not seen")
 
 
 def synthetic(description):

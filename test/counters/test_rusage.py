@@ -2,7 +2,7 @@
 
 import pytest
 
-from counters.counting import PAGE, assert_faults, estimated, total
+from counters.counting import PAGE, assert_faults, estimated, total, with_openmp
 from harness import launch, needs, unsanitized
 
 
@@ -70,7 +70,7 @@ def test_cpu_time_of_threads_that_mark_nothing_gets_a_warning(tmp_path):
 
 
 @needs("mpi")
-@unsanitized("the OpenMP runtime's own synchronisation is not seen")
+@with_openmp
 def test_openmp_workers_count_toward_the_region_that_forked_them(tmp_path):
     run = launch(tmp_path, "counted_ranks", ranks=2, OMP_NUM_THREADS=3)
     assert run.metric("team/pages", "minor_faults")["ranks"] == 2
