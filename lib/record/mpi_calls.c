@@ -7,6 +7,7 @@
 #include "record/threads.h"
 #include "source/clock.h"
 
+_Thread_local bool profr_mpi_busy __attribute__((tls_model("initial-exec")));
 static _Atomic bool timed;
 
 void profr_mpi_time_calls(void)
@@ -21,6 +22,7 @@ bool profr_mpi_calls_are_timed(void)
 
 profr_mpi_call profr_mpi_enter(profr_site *site, const char *name)
 {
+    profr_mpi_busy = true;
     profr_scope scope = profr_start_literal(site, name);
     profr_place *place = PROFR_GET(PROFR_GET(profr_self)->current);
     if ((uintptr_t)place->name != scope)
@@ -55,4 +57,5 @@ void profr_mpi_leave(profr_mpi_call call, uint64_t bytes_sent)
             add_to_current(0, bytes_sent);
     }
     profr_stop_scope(call.scope);
+    profr_mpi_busy = false;
 }

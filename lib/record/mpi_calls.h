@@ -10,6 +10,17 @@
 PROFR_API void profr_mpi_time_calls(void);
 bool profr_mpi_calls_are_timed(void);
 
+/* Set while the calling thread is in an MPI call, or in one of ours that may make some. Calls that
+ * arrive meanwhile are not the program's, or have been counted already. */
+extern _Thread_local bool profr_mpi_busy
+    __attribute__((visibility("default"), tls_model("initial-exec")));
+
+/* A call has no source line, but a warning may print where it is. */
+#define PROFR_MPI_SITE                                                                             \
+    {                                                                                              \
+        .file = "MPI"                                                                              \
+    }
+
 typedef struct {
     profr_scope scope;
     uint64_t hidden_since; /* ticks; 0 unless the call has no region of its own */

@@ -3,6 +3,7 @@
 
 #include "base/patience.h"
 #include "base/warnings.h"
+#include "record/mpi_calls.h"
 #include "record/recorder.h"
 #include "runtime/directory.h"
 #include "runtime/forwarding.h"
@@ -177,10 +178,13 @@ static void begin_run(const void *comm)
 static void serve(void (*step)(const void *), const void *argument)
 {
     int program_errno = errno;
+    bool was_busy = profr_mpi_busy;
+    profr_mpi_busy = true;
     if (enter()) {
         step(argument);
         pthread_mutex_unlock(&lock);
     }
+    profr_mpi_busy = was_busy;
     errno = program_errno;
 }
 

@@ -1,0 +1,12 @@
+add_library(profreduce_pmpi SHARED bytes.c calls.c control.c handles.c next.c requests.c)
+add_library(profreduce::pmpi ALIAS profreduce_pmpi)
+target_link_libraries(profreduce_pmpi PUBLIC profreduce
+    PRIVATE profr_private MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(profreduce_pmpi PRIVATE -fno-plt)
+# The wrappers work only ahead of MPI's library. Options come first on a link line, whatever the
+# order of a program's libraries.
+target_link_options(profreduce_pmpi PRIVATE LINKER:-z,nodelete INTERFACE
+    "LINKER:--push-state,--no-as-needed,$<TARGET_LINKER_FILE:profreduce::pmpi>,--pop-state")
+set_target_properties(profreduce_pmpi PROPERTIES EXPORT_NAME pmpi INSTALL_RPATH $ORIGIN
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+install(TARGETS profreduce_pmpi EXPORT profreduce)
