@@ -41,8 +41,9 @@ static inline uint64_t profr_hash(const char *text, size_t length)
     uint64_t state = length * UINT64_C(0xd6e8feb86659fd93);
     if (length < 8)
         return profr_hash_mix(state, profr_load_short(text, length));
-    for (size_t at = 0; at + 8 < length; at += 8)
-        state = profr_hash_mix(state, profr_load_word(text + at));
+    state = profr_hash_mix(state, profr_load_word(text));
+    for (size_t at = 16; __builtin_expect(at < length, 0); at += 8)
+        state = profr_hash_mix(state, profr_load_word(text + at - 8));
     return profr_hash_mix(state, profr_load_word(text + length - 8));
 }
 

@@ -15,7 +15,7 @@ int omp_get_level(void) __attribute__((weak, visibility("default"), nothrow));
 /* On a cache line of its own, which changes only while no worker runs. */
 extern struct profr_fork_point {
     _Alignas(128) const profr_place *_Atomic place;
-} profr_fork_point;
+} profr_fork_point __attribute__((visibility("hidden")));
 
 static inline bool profr_context_is_stale(const profr_thread *thread)
 {
@@ -25,13 +25,13 @@ static inline bool profr_context_is_stale(const profr_thread *thread)
 
 static inline void profr_context_entered(const profr_place *place)
 {
-    if (omp_get_level() == 0)
+    if (__builtin_expect(omp_get_level() == 0, 1))
         PROFR_RELEASE(profr_fork_point.place, place);
 }
 
 static inline void profr_context_left(const profr_place *place)
 {
-    if (PROFR_GET(profr_fork_point.place) == place)
+    if (__builtin_expect(PROFR_GET(profr_fork_point.place) == place, 1))
         PROFR_RELEASE(profr_fork_point.place, place->parent);
 }
 

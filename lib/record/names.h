@@ -39,10 +39,11 @@ static inline bool profr_name_is(const profr_name *name, const char *text, size_
         return false;
     if (length < 8)
         return profr_load_short(name->text, length) == profr_load_short(text, length);
-    for (size_t at = 0; at + 8 < length; at += 8)
-        if (profr_load_word(name->text + at) != profr_load_word(text + at))
+    for (size_t at = 16; __builtin_expect(at < length, 0); at += 8)
+        if (profr_load_word(name->text + at - 8) != profr_load_word(text + at - 8))
             return false;
-    return profr_load_word(name->text + length - 8) == profr_load_word(text + length - 8);
+    return profr_load_word(name->text) == profr_load_word(text) &&
+           profr_load_word(name->text + length - 8) == profr_load_word(text + length - 8);
 }
 
 /* Takes no lock once the name is known. NULL when memory is short. */

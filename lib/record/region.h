@@ -37,11 +37,11 @@ static inline void profr_place_close(profr_thread *thread, profr_place *place, u
                                      uint64_t duration)
 {
     PROFR_RELEASE(thread->current, place->parent);
-    PROFR_RELEASE(place->total, PROFR_GET(place->total) + duration);
+    PROFR_RELEASE(place->total, PROFR_OWN(place->total) + duration);
     PROFR_ADD(place->calls, 1);
     place->last = duration;
     place->last_end = now;
-    if (__builtin_expect(duration < PROFR_GET(place->shortest), 0))
+    if (__builtin_expect(duration < PROFR_OWN(place->shortest), 0))
         PROFR_SET(place->shortest, duration);
 }
 

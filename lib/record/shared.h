@@ -11,6 +11,10 @@ typedef _Atomic uint64_t profr_shared;
 #define PROFR_SET(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
 #define PROFR_ADD(variable, amount) PROFR_SET(variable, PROFR_GET(variable) + (amount))
 
+/* The writer's own reading races with nothing. As a plain one, the compiler folds it into the
+ * instruction that uses it. */
+#define PROFR_OWN(variable) (*(const uint64_t *)(uintptr_t) & (variable))
+
 /* Whoever acquires the value also sees all that was written before it was released. */
 #define PROFR_ACQUIRE(variable) atomic_load_explicit(&(variable), memory_order_acquire)
 #define PROFR_RELEASE(variable, value)                                                             \
