@@ -72,8 +72,9 @@ def test_a_start_without_its_stop_has_no_time(tmp_path, vendor):
 
 
 @needs("hip")
-def test_the_last_error_is_neither_hidden_nor_faked(tmp_path):
-    run = scenario(tmp_path, "hip", "last_error")
+@pytest.mark.parametrize("keeps_errors", [None, 1])
+def test_the_last_error_is_neither_hidden_nor_faked(tmp_path, keeps_errors):
+    run = scenario(tmp_path, "hip", "last_error", DOUBLE_HIP_KEEPS_ERRORS=keeps_errors)
     assert stream_times(run) == {"clean": 0.002} and "hipGetLastError" in gpu_warning(run)
 
 

@@ -79,6 +79,7 @@ static void device_reset(void)
 
 static void use_cuda(void)
 {
+    alarm(15);
     launch_spin(new_stream(), 0.001);
     OK(cudaDeviceSynchronize());
 }
@@ -90,6 +91,7 @@ static void forks(void)
     launch_in("work", new_stream());
     pid_t child = fork();
     if (child == 0) {
+        alarm(15);
         launch_in("child", NULL);
         PROF_FINALIZE;
         exit(0);

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SKIPPED = 77, LONGEST_SECONDS = 120 };
+enum { SKIPPED = 77, LONGEST_SECONDS = 60 };
 
 static _Atomic bool failed;
 

@@ -1,15 +1,19 @@
-/* A test double of libamdhip64. As in ROCm 5.2, every call overwrites the last error. */
+/* A test double of libamdhip64. As in ROCm 5.2, every call overwrites the last error; with
+ * DOUBLE_HIP_KEEPS_ERRORS set, as in later releases, only a failure does. */
 #include "device.h"
 
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static _Thread_local hipError_t last_error;
 
 static hipError_t give(hipError_t result)
 {
     REQUIRE(device_runtime() != SHUT_DOWN);
-    return last_error = result;
+    if (result != hipSuccess || !getenv("DOUBLE_HIP_KEEPS_ERRORS"))
+        last_error = result;
+    return result;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -21,8 +25,8 @@ hipError_t hipPeekAtLastError(void)
 
 hipError_t hipGetLastError(void)
 {
-    hipError_t error = last_error;
-    give(hipSuccess);
+    hipError_t error = give(last_error);
+    last_error = hipSuccess;
     return error;
 }
 

@@ -209,18 +209,25 @@ static void two_runs(void)
     launch_slow("second", 2);
 }
 
-static void forks(void)
+static void fork_and_launch(void)
 {
-    launch_slow("work", 8);
     pid_t child = fork();
     if (child == 0) {
         double_hang();
         alarm(5);
+        double_call("cuLaunchKernel");
         PROF_FINALIZE;
         exit(0);
     }
     int status = 1;
     REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void forks(void)
+{
+    fork_and_launch();
+    launch_slow("work", 8);
+    fork_and_launch();
 }
 
 static void report_then_signal(void)

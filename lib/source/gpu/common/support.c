@@ -59,19 +59,28 @@ bool profr_run_aside(void *(*work)(void *), void *argument, const struct timespe
     return true;
 }
 
+static pid_t loading_process;
+
+__attribute__((constructor)) static void note_process(void)
+{
+    loading_process = getpid();
+}
+
+bool profr_is_forked_child(void)
+{
+    return getpid() != loading_process;
+}
+
 static void (*_Atomic exit_work)(void);
-static _Atomic pid_t exit_process;
 
 static void run_exit_work(void)
 {
-    if (getpid() == exit_process)
+    if (!profr_is_forked_child())
         exit_work();
 }
 
 void profr_settle_at_exit(void (*settle)(void))
 {
-    if (atomic_exchange(&exit_work, settle))
-        return;
-    exit_process = getpid();
-    atexit(run_exit_work);
+    if (!atomic_exchange(&exit_work, settle))
+        atexit(run_exit_work);
 }

@@ -32,6 +32,9 @@ bool profr_deadline_passed(const struct timespec *deadline);
  * no longer than until `deadline` if there is one. False if it has not finished. */
 bool profr_run_aside(void *(*work)(void *), void *argument, const struct timespec *deadline);
 
+/* A child inherits the callbacks that a vendor's library makes, but none of its threads. */
+bool profr_is_forked_child(void);
+
 /* Has `settle` called when this process exits, before the vendor's runtime shuts down. Call it once
  * the runtime is in use, since exit handlers run newest first. Later calls do nothing. */
 void profr_settle_at_exit(void (*settle)(void));

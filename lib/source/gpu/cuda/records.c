@@ -85,12 +85,18 @@ static void count_dropped(void)
                      "CUPTI dropped a record for want of memory, so GPU figures are too low.");
 }
 
-static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+static uint8_t *zeroed_buffer(void)
 {
     pthread_mutex_lock(&lock);
     uint8_t *reused = spare_count > 0 ? spare[--spare_count] : NULL;
     pthread_mutex_unlock(&lock);
-    *buffer = reused ? reused : calloc(1, BUFFER_BYTES);
+    return reused ? reused : calloc(1, BUFFER_BYTES);
+}
+
+static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+{
+    /* In a child no thread would bring it back. */
+    *buffer = profr_is_forked_child() ? NULL : zeroed_buffer();
     *size = *buffer ? BUFFER_BYTES : 0;
     *most_records = 0;
 }

@@ -17,6 +17,7 @@ static const struct {
 } families[] = {
     {"cuLaunchHostFunc", IGNORED},
     {"cuLaunchKernel", KERNEL},
+    {"cuLaunchCooperativeKernel", KERNEL},
     {"cuLaunch", OTHER_WORK},
     {"cuGraphLaunch", OTHER_WORK},
     {"cuMemcpy", OTHER_WORK},
