@@ -3,6 +3,25 @@
 #include "base/utf8.h"
 #include "report/units.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+bool profr_wants_colour(const profr_sink *sink)
+{
+    const char *refusal = getenv("NO_COLOR");
+    return sink->descriptor >= 0 && isatty(sink->descriptor) && !(refusal && *refusal);
+}
+
+void profr_page_close(profr_page *page)
+{
+    if (profr_sink_close(&page->sentence) != 0 || page->arena.failed)
+        page->sink->error = ENOMEM;
+    profr_arena_free(&page->arena);
+    free(page->cut_names.items);
+    profr_index_free(&page->cut_name_index);
+}
+
 void profr_page_colour(profr_page *page, const char *colour)
 {
     if (page->colour && colour)

@@ -33,6 +33,12 @@ typedef struct {
     profr_index cut_name_index;
 } profr_page;
 
+/* Whether the sink is a terminal, and NO_COLOR is not set. */
+bool profr_wants_colour(const profr_sink *sink);
+
+/* Frees the page's memory. Any shortage of it shows in the sink. */
+void profr_page_close(profr_page *page);
+
 /* Starts a colour, if the page has any. */
 void profr_page_colour(profr_page *page, const char *colour);
 

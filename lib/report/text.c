@@ -3,16 +3,8 @@
 #include "report/page.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static const double brief_min_percent = 0.1;
-
-static bool wants_colour(const profr_sink *sink)
-{
-    const char *refusal = getenv("NO_COLOR");
-    return sink->descriptor >= 0 && isatty(sink->descriptor) && !(refusal && *refusal);
-}
 
 static void write_page(profr_sink *sink, const profr_view *view, bool colour, bool brief)
 {
@@ -26,11 +18,7 @@ static void write_page(profr_sink *sink, const profr_view *view, bool colour, bo
     profr_page_header(&page);
     profr_page_sections(&page);
     profr_page_notes(&page);
-    if (profr_sink_close(&page.sentence) != 0 || page.arena.failed)
-        sink->error = ENOMEM;
-    profr_arena_free(&page.arena);
-    free(page.cut_names.items);
-    profr_index_free(&page.cut_name_index);
+    profr_page_close(&page);
 }
 
 static void write_summary(profr_sink *sink, const profr_summary *summary, bool brief)
@@ -39,7 +27,7 @@ static void write_summary(profr_sink *sink, const profr_summary *summary, bool b
     options.min_percent = brief ? brief_min_percent : 0;
     profr_view view;
     if (profr_view_make(&view, summary, options))
-        write_page(sink, &view, brief && wants_colour(sink), brief);
+        write_page(sink, &view, brief && profr_wants_colour(sink), brief);
     else
         sink->error = ENOMEM;
     profr_view_free(&view);
@@ -57,5 +45,5 @@ void profr_report_brief(profr_sink *sink, const profr_summary *summary)
 
 void profr_report_view(profr_sink *sink, const profr_view *view)
 {
-    write_page(sink, view, wants_colour(sink), false);
+    write_page(sink, view, profr_wants_colour(sink), false);
 }

@@ -27,13 +27,12 @@ static void write_digits(profr_sink *sink, double value, double unit, bool trim)
     }
 }
 
-static void write_scaled(profr_sink *sink, double value, double step, const char *const *suffixes)
+static profr_scale climb(double value, double step, const char *const *suffixes)
 {
-    double unit = 1;
-    for (; suffixes[1] && value / unit >= 999.5; suffixes++)
-        unit *= step;
-    write_digits(sink, value, unit, unit == 1);
-    profr_sink_text(sink, *suffixes);
+    double size = 1;
+    for (; suffixes[1] && value / size >= 999.5; suffixes++)
+        size *= step;
+    return (profr_scale){size, *suffixes};
 }
 
 void profr_units_number(profr_sink *sink, double value)
@@ -41,21 +40,27 @@ void profr_units_number(profr_sink *sink, double value)
     write_digits(sink, value, 1, true);
 }
 
-void profr_units_amount(profr_sink *sink, double amount, profr_unit unit)
+profr_scale profr_units_scale(double amount, profr_unit unit)
 {
     static const char *const times[] = {" ns", " us", " ms", " s", NULL};
     static const char *const sizes[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB", NULL};
     static const char *const counts[] = {"", "k", "M", "G", "T", "P", "E", "Z", "Y", NULL};
-    if (amount == 0)
+    if (unit == PROFR_UNIT_NANOSECONDS)
+        return climb(amount, 1000, times);
+    if (unit == PROFR_UNIT_BYTES)
+        return climb(amount, 1024, sizes);
+    return climb(amount + 0.5 < SMALLEST_SHORTENED_COUNT ? 0 : amount, 1000, counts);
+}
+
+void profr_units_amount(profr_sink *sink, double amount, profr_unit unit)
+{
+    if (amount == 0) {
         profr_sink_char(sink, '0');
-    else if (unit == PROFR_UNIT_NANOSECONDS)
-        write_scaled(sink, amount, 1000, times);
-    else if (unit == PROFR_UNIT_BYTES)
-        write_scaled(sink, amount, 1024, sizes);
-    else if (amount + 0.5 < SMALLEST_SHORTENED_COUNT)
-        profr_units_number(sink, amount);
-    else
-        write_scaled(sink, amount, 1000, counts);
+        return;
+    }
+    profr_scale scale = profr_units_scale(amount, unit);
+    write_digits(sink, amount, scale.size, scale.size == 1);
+    profr_sink_text(sink, scale.suffix);
 }
 
 void profr_units_percent(profr_sink *sink, double fraction)

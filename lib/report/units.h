@@ -6,6 +6,14 @@
 #include "base/sink.h"
 #include "profile/metric.h"
 
+/* The multiple of a unit in which an amount is written: 1e6 and " ms", say. */
+typedef struct {
+    double size;
+    const char *suffix;
+} profr_scale;
+
+profr_scale profr_units_scale(double amount, profr_unit unit);
+
 /* "400 ms" and "3600 s"; "12.5", "12345" and "1.23M"; "512 B" and "1.50 MiB". */
 void profr_units_amount(profr_sink *sink, double amount, profr_unit unit);
 
