@@ -6,12 +6,13 @@ directory.
 """
 
 import argparse
+import contextlib
 import json
 import pathlib
 import subprocess
 import sys
 import tempfile
-from typing import NamedTuple
+from typing import Iterator, NamedTuple
 
 MIB = 1 << 20
 
@@ -23,14 +24,15 @@ class Cost(NamedTuple):
 
 
 def measure(words: list[str], directory: pathlib.Path) -> Cost:
-    """The best of three runs. A child of this process would start with Python's peak memory."""
-    costs = []
-    for _ in range(3):
-        run = subprocess.run(["time", "--format", "%e %U %S %M", *words], cwd=directory, text=True,
-                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-        seconds, user, system, kibibytes = map(float, run.stderr.split()[-4:])
-        costs.append(Cost(seconds, user + system, kibibytes / 1024))
-    return min(costs)
+    """By GNU time, since a child of this process would start with Python's peak memory."""
+    run = subprocess.run(["time", "--format", "%e %U %S %M", *words], cwd=directory, text=True,
+                         stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    seconds, user, system, kibibytes = map(float, run.stderr.split()[-4:])
+    return Cost(seconds, user + system, kibibytes / 1024)
+
+
+def summarize(build: pathlib.Path, directory: pathlib.Path) -> Cost:
+    return measure([str(build / "bin/profreduce"), "--strict", "."], directory)
 
 
 def verdict(claim: str, holds: bool) -> bool:
@@ -38,22 +40,38 @@ def verdict(claim: str, holds: bool) -> bool:
     return holds
 
 
-def read_files(build: pathlib.Path, ranks: int, metrics: str, with_jq: bool) -> tuple[Cost, bool]:
+@contextlib.contextmanager
+def rank_files(build: pathlib.Path, ranks: int, metrics: str) -> Iterator[pathlib.Path]:
     with tempfile.TemporaryDirectory() as name:
-        directory = pathlib.Path(name)
         subprocess.run([build / "test/bin/bench_scale", "write", name, str(ranks), metrics],
                        check=True)
-        size = sum(path.stat().st_size for path in directory.iterdir())
-        ours = measure([str(build / "bin/profreduce"), "--strict", "."], directory)
-        print(f"{ranks:,} files of 100 regions ({metrics}, {size / MIB:.0f} MiB): "
-              f"{ours.seconds:.2f} s, {ours.mebibytes:.1f} MiB", flush=True)
-        if not with_jq:
-            return ours, True
-        jq = measure(["sh", "-c", "cat *.json | jq empty"], directory)
-    return ours, all([
-        verdict(f"faster than cat *.json | jq empty ({jq.seconds:.2f} s)",
-                ours.seconds < jq.seconds),
-        verdict("under 100 MiB", ours.mebibytes < 100)])
+        size = sum(path.stat().st_size for path in pathlib.Path(name).iterdir())
+        print(f"{ranks:,} files of 100 regions ({metrics}, {size / MIB:.0f} MiB)", flush=True)
+        yield pathlib.Path(name)
+
+
+def beats_jq(build: pathlib.Path, directory: pathlib.Path) -> bool:
+    """The best of three, taken in turns."""
+    turns = [(summarize(build, directory),
+              measure(["sh", "-c", "cat *.json | jq empty"], directory)) for _ in range(3)]
+    ours, jq = min(turn[0] for turn in turns), min(turn[1] for turn in turns)
+    return all([verdict(f"{ours.seconds:.2f} s, against {jq.seconds:.2f} s for "
+                        "cat *.json | jq empty", ours.seconds < jq.seconds),
+                verdict(f"{ours.mebibytes:.1f} MiB, against 100", ours.mebibytes < 100)])
+
+
+def scales(build: pathlib.Path, directory: pathlib.Path, ranks: int) -> bool:
+    """Ten small runs stand around the large one, so that both meet the same noise."""
+    with rank_files(build, 10 * ranks, "wall") as large_directory:
+        small = [summarize(build, directory) for _ in range(5)]
+        large = summarize(build, large_directory)
+        small += [summarize(build, directory) for _ in range(5)]
+    growth = 10 * large.cpu_seconds / sum(cost.cpu_seconds for cost in small)
+    per_rank = (large.mebibytes - small[0].mebibytes) * MIB / (9 * ranks)
+    return all([verdict(f"{large.cpu_seconds:.1f} s of CPU: 10 x the ranks take {growth:.1f} x "
+                        "as long", growth < 15),
+                verdict(f"{large.mebibytes:.1f} MiB, against 100: {per_rank:.0f} B a rank",
+                        large.mebibytes < 100)])
 
 
 def simulate(build: pathlib.Path, *arguments: str) -> dict[str, float]:
@@ -85,15 +103,12 @@ def main() -> int:
     took = simulate(build, "report", "10000")
     print(f"Writing a summary of 10,000 regions: text {took['text'] * 1e3:.0f} ms, "
           f"JSON {took['json'] * 1e3:.0f} ms")
-    _, met = read_files(build, ranks, "rusage", with_jq=True)
-    small, also_met = read_files(build, ranks, "wall", with_jq=True)
-    large, _ = read_files(build, 10 * ranks, "wall", with_jq=False)
-    growth = large.cpu_seconds / max(small.cpu_seconds, 0.01)
-    per_rank = (large.mebibytes - small.mebibytes) * MIB / (9 * ranks)
-    scaled = [verdict(f"linear: 10 x the ranks take {growth:.1f} x the CPU time", growth < 15),
-              verdict(f"still under 100 MiB, at {per_rank:.0f} B a rank", large.mebibytes < 100)]
+    with rank_files(build, ranks, "rusage") as directory:
+        met = [beats_jq(build, directory)]
+    with rank_files(build, ranks, "wall") as directory:
+        met += [beats_jq(build, directory), scales(build, directory, ranks)]
     merge_in_one_process(build, 100 * ranks)
-    return 0 if all([met, also_met, *scaled]) else 1
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
