@@ -4,6 +4,7 @@
 
 #include <cjson/cJSON.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,8 +33,8 @@ static cJSON *replacement(cJSON *document, const cJSON *item, unsigned *seed)
     if (cJSON_IsNumber(item) && rand_r(seed) % 8)
         return cJSON_CreateNumber(numbers[(size_t)rand_r(seed) % PROFR_LENGTH(numbers)]);
     if (cJSON_IsString(item) && rand_r(seed) % 2) {
-        char text[256] = {0};
-        strncat(text, item->valuestring, sizeof text - 1);
+        char text[256];
+        snprintf(text, sizeof text, "%s", item->valuestring);
         text[LLVMFuzzerMutate((uint8_t *)text, strlen(text), sizeof text - 1)] = '\0';
         return cJSON_CreateString(text);
     }
@@ -75,7 +76,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
     size_t length = strlen(changed);
     if (before + length + after <= capacity) {
         memmove(start + length, end, after);
-        memcpy(bytes + before, (uint8_t *)changed, length);
+        for (size_t i = 0; i < length; i++)
+            start[i] = changed[i];
         size = before + length + after;
     }
     free(changed);
