@@ -31,6 +31,12 @@ profr_mpi_call profr_mpi_enter(profr_site *site, const char *name)
     return (profr_mpi_call){scope, 0};
 }
 
+profr_mpi_call profr_mpi_enter_unnamed(void)
+{
+    profr_mpi_busy = true;
+    return (profr_mpi_call){0, profr_recorder_running() ? profr_clock_ticks() : 0};
+}
+
 __attribute__((noinline)) static void add_to_current(uint64_t hidden_since, uint64_t bytes_sent)
 {
     uint64_t ticks = hidden_since ? profr_subtract(profr_clock_ticks(), hidden_since) : 0;

@@ -29,6 +29,7 @@ typedef struct {
 /* Bracket one call, which has a literal name. Its time counts as MPI's even if its region is
  * paused, skipped or past a limit. */
 PROFR_API profr_mpi_call profr_mpi_enter(profr_site *site, const char *name);
+PROFR_API profr_mpi_call profr_mpi_enter_unnamed(void); /* never has a region */
 PROFR_API void profr_mpi_leave(profr_mpi_call call, uint64_t bytes_sent);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "base/message.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,6 +64,12 @@ profr_launch profr_launcher_read(void)
         }
     }
     return launch;
+}
+
+void profr_launcher_tell(const char *text)
+{
+    if (profr_launcher_read().rank == 0)
+        profr_message("%s", text);
 }
 
 void profr_make_file_name(char *text)

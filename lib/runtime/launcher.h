@@ -2,6 +2,8 @@
 #ifndef PROFR_RUNTIME_LAUNCHER_H
 #define PROFR_RUNTIME_LAUNCHER_H
 
+#include <profreduce/prof.h>
+
 #include <stdint.h>
 
 typedef struct {
@@ -10,6 +12,9 @@ typedef struct {
 } profr_launch;
 
 profr_launch profr_launcher_read(void);
+
+/* A message that every rank has, and that only rank 0 prints. Exported for the bridges. */
+PROFR_API void profr_launcher_tell(const char *text);
 
 /* Replaces what does not belong in a file name. */
 void profr_make_file_name(char *text);

@@ -26,12 +26,19 @@ static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static unsigned depth; /* of nested pairs, counted even where there is no run */
 static profr_session *_Atomic active;
 static bool is_forked_child;
+static _Atomic bool aborted;
+static enum { NEVER_HELD, HELD_ALONE, HELD_WITH_MPI, RELEASED } hold; /* by `profreduce run` */
 static uint64_t exit_began;
 
 /* False in a forked child, and in a handler that has interrupted one of these functions. */
 static bool enter(void)
 {
     return !is_forked_child && pthread_mutex_lock(&lock) == 0;
+}
+
+static bool is_held(void)
+{
+    return hold == HELD_ALONE || hold == HELD_WITH_MPI;
 }
 
 static const void *current_region(void)
@@ -78,6 +85,8 @@ static void end_run(const char *status)
 {
     profr_session *session = active;
     depth = 0;
+    if (is_held())
+        hold = RELEASED;
     if (!session)
         return;
     profr_watcher_stop();
@@ -109,7 +118,7 @@ static void on_process_exit(int status, void *unused)
 {
     (void)unused;
     profr_session *session = active;
-    if (!session)
+    if (!session || aborted)
         return;
     const char *signal = profr_signals_current();
     bool alone = profr_transport_state() != PROFR_MPI_RUNNING;
@@ -190,14 +199,14 @@ static void serve(void (*step)(const void *), const void *argument)
 
 static void init(const void *comm)
 {
-    if (depth++ == 0)
+    if (depth++ == 0 && !is_held())
         begin_run(comm);
 }
 
 static void finalize(const void *unused)
 {
     (void)unused;
-    if (depth > 0 && --depth == 0)
+    if (depth > 0 && --depth == 0 && !is_held())
         end_run("complete");
 }
 
@@ -212,6 +221,49 @@ static void report(const void *unused)
     /* A run that began before MPI_Init has now met the other ranks. */
     if (session->transport)
         profr_transport_at_finalize(on_mpi_finalize);
+}
+
+/* A run that began before MPI_Init becomes one that began after it. */
+static void join_world(profr_session *session)
+{
+    profr_watcher_stop();
+    profr_save_withdraw();
+    profr_session_join(session);
+    start_guarding(session);
+    if (session->transport)
+        profr_transport_at_finalize(on_mpi_finalize);
+}
+
+static void autostart(const void *unused)
+{
+    (void)unused;
+    bool with_mpi = profr_transport_state() == PROFR_MPI_RUNNING;
+    if (hold != NEVER_HELD && !(hold == HELD_ALONE && with_mpi))
+        return;
+    hold = with_mpi ? HELD_WITH_MPI : HELD_ALONE;
+    if (!active)
+        begin_run(NULL);
+    else if (with_mpi && !active->transport)
+        join_world(active);
+}
+
+void profr_lifecycle_autostart(void)
+{
+    if (getenv(PROFR_AUTOSTART))
+        serve(autostart, NULL);
+}
+
+void profr_lifecycle_abort(void)
+{
+    const profr_session *session = active;
+    if (!session || atomic_exchange(&aborted, true))
+        return;
+    /* A handler that aborts is not the cause. */
+    const char *signal = profr_signals_current();
+    bool saved = profr_save_now(session, signal ? "signal" : "abort", signal);
+    profr_save_seal(NULL);
+    if (saved && session->facts.rank == 0)
+        profr_results_refer(session, "the program called MPI_Abort", 0);
 }
 
 void profr_lifecycle_init(const void *comm)

@@ -148,6 +148,23 @@ void profr_session_meet(profr_session *session)
     session->run.program = own_program;
 }
 
+void profr_session_join(profr_session *session)
+{
+    profr_session_take_mpi_rank(session);
+    const char *own_directory = session->directory, *own_shown = session->shown_directory;
+    session->transport = profr_transport_join(NULL);
+    if (session->transport && follow_rank_0(session) && session->directory) {
+        profr_directory_settle(session);
+        return;
+    }
+    /* Rank 0 has no run, so this one ends in silence. */
+    profr_session_close(session);
+    session->directory = own_directory;
+    session->shown_directory = own_shown;
+    session->settings.rank_files = PROFR_FILES_NONE;
+    session->meeting_failed = true;
+}
+
 void profr_session_close(profr_session *session)
 {
     if (session->transport && profr_transport_state() == PROFR_MPI_RUNNING)

@@ -36,6 +36,10 @@ profr_session *profr_session_open(const void *comm);
 void profr_session_take_mpi_rank(profr_session *session);
 void profr_session_meet(profr_session *session);
 
+/* Both at once, just after MPI_Init. Collective and blocking, and other ranks may be in
+ * profr_session_open instead. */
+void profr_session_join(profr_session *session);
+
 void profr_session_close(profr_session *session);
 
 #endif

@@ -1,4 +1,5 @@
-add_library(profreduce_pmpi SHARED bytes.c calls.c control.c handles.c next.c requests.c)
+add_library(profreduce_pmpi SHARED
+    bytes.c calls.c control.c fortran.c handles.c next.c other_mpi.c requests.c)
 add_library(profreduce::pmpi ALIAS profreduce_pmpi)
 target_link_libraries(profreduce_pmpi PUBLIC profreduce
     PRIVATE profr_private MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})

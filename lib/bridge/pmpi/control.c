@@ -1,19 +1,93 @@
 /* The calls that start, steer and end a run. */
 #include "bridge/pmpi/next.h"
+#include "bridge/pmpi/other_mpi.h"
 #include "bridge/pmpi/parameters.h"
 #include "record/mpi_calls.h"
+#include "runtime/lifecycle.h"
 
-static int steer(int (*next)(int, ...), int level)
+#include <stdarg.h>
+
+static int started(profr_mpi_call call, int result)
+{
+    profr_mpi_leave(call, 0);
+    if (result == MPI_SUCCESS)
+        profr_lifecycle_autostart();
+    return result;
+}
+
+static int init(__typeof__(&MPI_Init) next, int *argc, char ***argv)
+{
+    static profr_site site = PROFR_MPI_SITE;
+    if (profr_mpi_busy)
+        return next(argc, argv);
+    profr_pmpi_warn_of_other_mpi();
+    profr_mpi_call call = profr_mpi_enter(&site, "MPI_Init");
+    return started(call, next(argc, argv));
+}
+
+static int init_thread(__typeof__(&MPI_Init_thread) next, int *argc, char ***argv, int mode,
+                       int *provided)
+{
+    static profr_site site = PROFR_MPI_SITE;
+    if (profr_mpi_busy)
+        return next(argc, argv, mode, provided);
+    profr_pmpi_warn_of_other_mpi();
+    profr_mpi_call call = profr_mpi_enter(&site, "MPI_Init_thread");
+    return started(call, next(argc, argv, mode, provided));
+}
+
+/* It has no region, which would still be open when the run ends inside the call. */
+static int finalize(int (*next)(void))
+{
+    if (profr_mpi_busy)
+        return next();
+    profr_mpi_call call = profr_mpi_enter_unnamed();
+    int result = next();
+    profr_mpi_leave(call, 0);
+    return result;
+}
+
+static int abort_job(__typeof__(&MPI_Abort) next, MPI_Comm comm, int n)
+{
+    profr_lifecycle_abort();
+    return next(comm, n);
+}
+
+/* Other tools take a label or two after the level. There is no telling whether any was given, but
+ * these come in registers, so passing them on is harmless. */
+static int steer(int (*next)(int, ...), int level, va_list rest)
 {
     if (level == 0)
         profr_pause();
     else if (level == 1)
         profr_resume();
-    return next(level);
+    void *first = va_arg(rest, void *);
+    void *second = va_arg(rest, void *);
+    return next(level, first, second);
 }
 
-PROFR_API int MPI_Pcontrol(int level, ...)
-{
-    FIND_NEXT(MPI_Pcontrol);
-    return steer(next, level);
-}
+#define FINALIZE(symbol)                                                                           \
+    PROFR_API int symbol(void)                                                                     \
+    {                                                                                              \
+        FIND_NEXT(symbol);                                                                         \
+        return finalize(next);                                                                     \
+    }
+
+#define PCONTROL(symbol)                                                                           \
+    PROFR_API int symbol(int level, ...)                                                           \
+    {                                                                                              \
+        FIND_NEXT(symbol);                                                                         \
+        va_list rest;                                                                              \
+        va_start(rest, level);                                                                     \
+        int result = steer(next, level, rest);                                                     \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+BOTH_NAMES(Init, init, argc, argv)
+BOTH_NAMES(Init_thread, init_thread, argc, argv, mode, provided)
+BOTH_NAMES(Abort, abort_job, comm, n)
+FINALIZE(MPI_Finalize)
+FINALIZE(PMPI_Finalize)
+PCONTROL(MPI_Pcontrol)
+PCONTROL(PMPI_Pcontrol)

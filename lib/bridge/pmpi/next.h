@@ -9,7 +9,8 @@
 
 typedef void (*profr_pmpi_function)(void);
 
-/* Fills `slot` with the next definition of `symbol`, and returns that. */
+/* The next definition of `symbol`, or NULL. The second also keeps it in `slot`. */
+profr_pmpi_function profr_pmpi_look_up(const char *symbol);
 profr_pmpi_function profr_pmpi_find_next(profr_pmpi_function _Atomic *slot, const char *symbol);
 
 /* Declares `next`, of the same type as `symbol`. */

@@ -31,6 +31,9 @@ typedef int profr_mpi_displacement;
 #define TYPE_OF_disp_unit int
 #define TYPE_OF_target int
 #define TYPE_OF_lock_type int
+#define TYPE_OF_argc int *
+#define TYPE_OF_argv char ***
+#define TYPE_OF_provided int *
 #define TYPE_OF_flag int *
 #define TYPE_OF_index int *
 #define TYPE_OF_indices int *
