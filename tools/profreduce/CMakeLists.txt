@@ -17,3 +17,13 @@ set_target_properties(profreduce_command PROPERTIES
     OUTPUT_NAME profreduce RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
     INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS profreduce_command)
+
+# `profreduce run` finds what it preloads from where the command itself is.
+target_sources(profreduce_command PRIVATE run.c run_environment.c run_program.c)
+set(preloaded $<IF:$<BOOL:${PROFR_HAVE_MPI}>,profreduce_pmpi,profreduce>)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE run_environment.c APPEND PROPERTY COMPILE_DEFINITIONS
+    PROFR_PRELOADED="$<TARGET_SONAME_FILE_NAME:${preloaded}>" PROFR_BIN_TO_LIB="${bin_to_lib}")
+if(PROFR_HAVE_MPI)
+    add_dependencies(profreduce_command profreduce_pmpi)
+endif()

@@ -11,6 +11,7 @@ enum { PROFR_EXIT_OK = 0, PROFR_EXIT_TROUBLE = 2 };
 void profr_command_list(profr_sink *sink);
 
 int profr_command_summary(int argc, char **argv);
+int profr_command_run(int argc, char **argv);
 int profr_command_info(int argc, char **argv);
 
 #endif

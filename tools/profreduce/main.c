@@ -10,6 +10,7 @@ static const struct {
     const char *synopsis, *purpose;
 } commands[] = {
     {NULL, profr_command_summary, "[OPTION]... PATH...", "report on a run"},
+    {"run", profr_command_run, "run [OPTION]... PROGRAM", "profile a program, changed or not"},
     {"info", profr_command_info, "info", "show what can be measured here, and the settings"},
 };
 

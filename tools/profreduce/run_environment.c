@@ -1,0 +1,67 @@
+#include "run_environment.h"
+
+#include "base/array.h"
+#include "runtime/lifecycle.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The libraries' directory, in an install or in the build tree. */
+static bool find_libraries(char directory[PATH_MAX], profr_arena *arena, profr_error *error)
+{
+    static const char *const places[] = {PROFR_BIN_TO_LIB, "../lib"};
+    char bin[PATH_MAX];
+    if (!realpath("/proc/self/exe", bin))
+        return profr_fail(error, "cannot find its own directory: %s", strerror(errno));
+    *strrchr(bin, '/') = '\0';
+    for (size_t i = 0; i < PROFR_LENGTH(places); i++) {
+        char *path = profr_arena_format(arena, "%s/%s/" PROFR_PRELOADED, bin, places[i]);
+        if (path && access(path, R_OK) == 0) {
+            *strrchr(path, '/') = '\0';
+            if (realpath(path, directory))
+                return true;
+        }
+    }
+    return profr_fail(error, "there is no " PROFR_PRELOADED " in %s/%s; install profreduce again",
+                      bin, places[0]);
+}
+
+typedef enum { FIRST, LAST } position;
+
+/* For a list with colons. */
+static bool add(const char *variable, const char *item, position where, profr_arena *arena)
+{
+    const char *list = getenv(variable), *joined = item;
+    if (item && list && *list)
+        joined = profr_arena_format(arena, "%s:%s", where == FIRST ? item : list,
+                                    where == FIRST ? list : item);
+    return joined && setenv(variable, joined, 1) == 0;
+}
+
+/* First, so that the MPI calls which another tool makes for itself are not taken for the
+ * program's. A space would split the entry, so the loader must then search for it. */
+static bool preload(const char *directory, profr_arena *arena)
+{
+    if (strchr(directory, ' '))
+        return add("LD_LIBRARY_PATH", directory, LAST, arena) &&
+               add("LD_PRELOAD", PROFR_PRELOADED, FIRST, arena);
+    return add("LD_PRELOAD", profr_arena_format(arena, "%s/" PROFR_PRELOADED, directory), FIRST,
+               arena);
+}
+
+bool profr_run_prepare_environment(profr_arena *arena, profr_error *error)
+{
+    char directory[PATH_MAX];
+    if (!find_libraries(directory, arena, error))
+        return false;
+    if (strchr(directory, ':'))
+        return profr_fail(error, "the loader cannot preload from %s, which has a colon in it",
+                          directory);
+    bool done = preload(directory, arena) && setenv(PROFR_AUTOSTART, "1", 1) == 0 &&
+                /* A program built with AddressSanitizer would refuse to start behind a preload. */
+                add("ASAN_OPTIONS", "verify_asan_link_order=0", FIRST, arena);
+    return done || profr_fail(error, "cannot set the environment: %s", strerror(ENOMEM));
+}
