@@ -3,6 +3,7 @@
 #include "base/warnings.h"
 #include "record/context.h"
 #include "record/frames.h"
+#include "record/location.h"
 #include "record/recorder.h"
 #include "record/region.h"
 #include "record/sampling.h"
@@ -68,10 +69,10 @@ static profr_place *find_or_add(profr_thread *thread, profr_spelling spelling,
 static profr_scope pool(profr_thread *thread, profr_spelling spelling, const profr_site *site)
 {
     profr_warn("too_many_regions", "", NULL, 1,
-               "A thread reached %u call paths, so new ones such as \"%.100s\" (%s:%d) are pooled "
+               "A thread reached %u call paths, so new ones such as \"%.100s\"%s are pooled "
                "as %s. Keep step numbers out of names, or raise PROF_MAX_REGIONS.",
-               thread->recording->options.max_regions, spelling.text, site->file, site->line,
-               pool_text);
+               thread->recording->options.max_regions, spelling.text,
+               profr_site_location(site).text, pool_text);
     profr_place *current = PROFR_GET(thread->current);
     if (current != thread->anchor && strcmp(current->name->text, pool_text) == 0)
         return fold_into_current(thread, spelling.hash);
@@ -103,9 +104,9 @@ static profr_scope start(profr_spelling spelling, const profr_site *site)
         return enter(thread, place);
     if (current->depth == PROFR_MAX_DEPTH) {
         profr_warn("too_deep", "", current, 1,
-                   "Regions nest more than %d deep at \"%.100s\" (%s:%d), and count toward the "
+                   "Regions nest more than %d deep at \"%.100s\"%s, and count toward the "
                    "deepest one. Look for a start with no stop.",
-                   PROFR_MAX_DEPTH, spelling.text, site->file, site->line);
+                   PROFR_MAX_DEPTH, spelling.text, profr_site_location(site).text);
         return open_frame(thread, (profr_frame){.name_hash = spelling.hash});
     }
     if (PROFR_GET(thread->tree.count) > thread->recording->options.max_regions)

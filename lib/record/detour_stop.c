@@ -4,6 +4,7 @@
 #include "base/warnings.h"
 #include "record/context.h"
 #include "record/frames.h"
+#include "record/location.h"
 #include "record/region.h"
 #include "record/sampling.h"
 #include "source/clock.h"
@@ -50,23 +51,18 @@ static void warn_misnested(const profr_thread *thread, profr_open_region outer, 
     const profr_place *inner = PROFR_GET(thread->current);
     const profr_frame *frame = profr_frames_top(thread);
     const char *text = call.text ? call.text : "(unnamed)";
-    const char *file = call.site ? call.site->file : "end of scope";
-    int line = call.site ? call.site->line : 0;
-    if (!call.site && outer.place && outer.place->file) {
-        file = outer.place->file->text;
-        line = (int)outer.place->line;
-    }
+    profr_location location =
+        call.site ? profr_site_location(call.site) : profr_start_location(outer.place);
     if (frame && frame->name_hash != inner->name->hash)
         profr_warn("misnested_stop", "", inner, 1,
-                   "\"%.200s\" (%s:%d) stopped while a paused, pooled or too deep region was still "
+                   "\"%.200s\"%s stopped while a paused, pooled or too deep region was still "
                    "open inside it, so that one was closed there too.",
-                   text, file, line);
+                   text, location.text);
     else
         profr_warn("misnested_stop", "", inner, 1,
-                   "\"%.200s\" (%s:%d) stopped while \"%.200s\" (started at %s:%u) was still open "
+                   "\"%.200s\"%s stopped while \"%.200s\"%s was still open "
                    "inside it, so both were closed there.",
-                   text, file, line, inner->name->text, inner->file ? inner->file->text : "?",
-                   inner->line);
+                   text, location.text, inner->name->text, profr_start_location(inner).text);
 }
 
 static void remember_closed_early(profr_thread *thread, uint64_t name_hash)
@@ -86,8 +82,8 @@ static void ignore_unmatched(profr_thread *thread, stop_call call)
     /* A scope cannot be mistyped: it belongs to an earlier run, or was closed early. */
     if (call.site)
         profr_warn("unmatched_stop", "", NULL, 1,
-                   "Ignored a stop of \"%.200s\" (%s:%d), which its thread had not started.",
-                   call.text, call.site->file, call.site->line);
+                   "Ignored a stop of \"%.200s\"%s, which its thread had not started.", call.text,
+                   profr_site_location(call.site).text);
 }
 
 static void stop(profr_thread *thread, stop_call call, uint64_t now)
@@ -161,8 +157,8 @@ void profr_detour_thread_ends(profr_thread *thread)
     const profr_place *open = PROFR_GET(thread->current);
     if (open != thread->anchor)
         profr_warn("thread_ended", "", open, 1,
-                   "A thread ended while \"%.200s\" (started at %s:%u) was open, so it was closed "
+                   "A thread ended while \"%.200s\"%s was open, so it was closed "
                    "there.",
-                   open->name->text, open->file ? open->file->text : "?", open->line);
+                   open->name->text, profr_start_location(open).text);
     profr_detour_close_all(thread);
 }
