@@ -28,10 +28,11 @@
 #define PROF_STOP(name) PROFR_MARK_(profr_stop, name)
 
 /* A region that ends with the enclosing block: called `name`, `name[n]`, or after the function.
- * These declare a variable. */
+ * These declare a variable. In C++ a function is called ns::Class::method, and an exception ends
+ * the region too. */
 #define PROF_SCOPE(name) PROFR_SCOPE_(PROFR_IS_LITERAL_(name), name)
 #define PROF_SCOPE_N(name, n) PROFR_SCOPE_N_(name, n)
-#define PROF_FUNCTION PROFR_SCOPE_(1, __func__)
+#define PROF_FUNCTION PROFR_FUNCTION_
 
 /* Adds an unsigned 64-bit amount to a metric of your own, on the current region. */
 #define PROF_COUNT(name, amount) PROFR_COUNT_(name, amount)
@@ -82,7 +83,8 @@ PROFR_API void profr_adopt(const profr_place *place);
 
 /* The rest of this file is how the macros work. */
 
-/* One use of a macro. The library fills `resolved` once, for a literal name. */
+/* One use of a macro. The library fills `resolved` once, for a literal name. `file` is NULL where
+ * the caller cannot say where it is. */
 typedef struct {
     const void *resolved;
     const char *file;
@@ -97,6 +99,7 @@ PROFR_API void profr_finalize(void);
 PROFR_API profr_scope profr_start(profr_site *site, const char *name);
 PROFR_API profr_scope profr_start_literal(profr_site *site, const char *name);
 PROFR_API profr_scope profr_start_numbered(profr_site *site, const char *name, int64_t number);
+PROFR_API profr_scope profr_start_function(profr_site *site, const char *signature);
 PROFR_API void profr_stop(profr_site *site, const char *name);
 PROFR_API void profr_stop_literal(profr_site *site, const char *name);
 PROFR_API void profr_stop_scope(profr_scope scope);
@@ -106,14 +109,21 @@ PROFR_API void profr_count(const char *name, uint64_t amount);
 PROFR_API void profr_pause(void);
 PROFR_API void profr_resume(void);
 
+/* For Fortran and Python, which have neither an MPI_Comm nor an unsigned integer to give. */
+PROFR_API void profr_init_handle(int fortran_comm);
+PROFR_API void profr_count_signed(const char *name, int64_t amount);
+
 static inline void profr_leave_scope_(const profr_scope *scope)
 {
     profr_stop_scope(*scope);
 }
 
 #define PROFR_CALL_(call) call
-#define PROFR_COUNT_(name, amount) profr_count(name, (uint64_t)(amount))
+#define PROFR_COUNT_(name, amount) profr_count(PROFR_TEXT_(name), (uint64_t)(amount))
 #define PROFR_SITE_ static profr_site profr_site_ = {0, __FILE__, __LINE__}
+
+/* A name as a C string. prof.hpp widens this and the next. */
+#define PROFR_TEXT_(name) name
 
 /* The answer is kept in a constant, so that the compiler gives it before inlining: afterwards one
  * site could see a different literal from each caller. */
@@ -130,7 +140,7 @@ static inline void profr_leave_scope_(const profr_scope *scope)
     __extension__({                                                                                \
         PROFR_SITE_;                                                                               \
         PROFR_CONSTANT_(profr_literal_, literal);                                                  \
-        (profr_literal_ != 0 ? function##_literal : (function))(&profr_site_, name);               \
+        (profr_literal_ != 0 ? function##_literal : (function))(&profr_site_, PROFR_TEXT_(name));  \
     })
 
 #define PROFR_MARK_(function, name) (void)PROFR_AT_SITE_(function, PROFR_IS_LITERAL_(name), name)
@@ -141,16 +151,26 @@ static inline void profr_leave_scope_(const profr_scope *scope)
 
 #define PROFR_SCOPE_(literal, name) PROFR_GUARD_ = PROFR_AT_SITE_(profr_start, literal, name)
 
+#ifdef __cplusplus
+#define PROFR_FUNCTION_                                                                            \
+    PROFR_GUARD_ = __extension__({                                                                 \
+        PROFR_SITE_;                                                                               \
+        profr_start_function(&profr_site_, __PRETTY_FUNCTION__);                                   \
+    })
+#else
+#define PROFR_FUNCTION_ PROFR_SCOPE_(1, __func__)
+#endif
+
 #define PROFR_SCOPE_N_(name, n)                                                                    \
     PROFR_GUARD_ = __extension__({                                                                 \
         PROFR_SITE_;                                                                               \
-        profr_start_numbered(&profr_site_, name, (int64_t)(n));                                    \
+        profr_start_numbered(&profr_site_, PROFR_TEXT_(name), (int64_t)(n));                       \
     })
 
 #define PROFR_STREAM_(function, name, stream)                                                      \
     do {                                                                                           \
         PROFR_SITE_;                                                                               \
-        function(&profr_site_, name, stream);                                                      \
+        function(&profr_site_, PROFR_TEXT_(name), stream);                                         \
     } while (0)
 
 #define PROFR_JOIN_(first, second) PROFR_PASTE_(first, second)
@@ -224,6 +244,7 @@ static inline void profr_adopt(const profr_place *place)
 #define PROFR_COUNT_(name, amount) (PROFR_MENTION_(name), PROFR_MENTION_(amount))
 #define PROFR_MARK_(function, name) PROFR_MENTION_(name)
 #define PROFR_SCOPE_(literal, name) PROFR_MENTION_(name)
+#define PROFR_FUNCTION_ ((void)0)
 #define PROFR_SCOPE_N_(name, n) (PROFR_MENTION_(name), PROFR_MENTION_(n))
 #define PROFR_STREAM_(function, name, stream) (PROFR_MENTION_(name), PROFR_MENTION_(stream))
 

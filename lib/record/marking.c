@@ -1,6 +1,9 @@
 /* The public starts and stops: one jump each, to whatever the run is using. */
+#include "record/detour.h"
 #include "record/region.h"
+#include "record/signature.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { USUAL_NAME = 256, LONGEST_NUMBER = sizeof "[-9223372036854775808]" };
@@ -51,6 +54,29 @@ profr_scope profr_start(profr_site *site, const char *name)
 profr_scope profr_start_literal(profr_site *site, const char *name)
 {
     return IN_USE(start_literal)(site, name);
+}
+
+__attribute__((noinline, cold)) static profr_scope name_function(profr_site *site,
+                                                                 const char *signature)
+{
+    if (IN_USE(start) == ignore_start)
+        return 0;
+    int program_errno = errno;
+    char *text = malloc(strlen(signature) + 1);
+    if (text) {
+        profr_signature_shorten(signature, text);
+        profr_detour_resolve(site, text);
+        free(text);
+    }
+    errno = program_errno;
+    return IN_USE(start_literal)(site, signature);
+}
+
+profr_scope profr_start_function(profr_site *site, const char *signature)
+{
+    if (!profr_site_name(site))
+        return name_function(site, signature);
+    return IN_USE(start_literal)(site, signature);
 }
 
 void profr_stop(profr_site *site, const char *name)

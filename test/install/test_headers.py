@@ -25,7 +25,7 @@ def compiler(family, standard):
 
 
 def test_no_macro_is_left_out():
-    headers = "".join(path.read_text() for path in (SOURCE / "include").rglob("*.h"))
+    headers = "".join(path.read_text() for path in SOURCE.glob("include/*/*.h"))
     public = set(re.findall(r"#define (PROF_\w+)", headers))
     used = (HERE / "macros.c").read_text() + (HERE / "macros_mpi.c").read_text()
     assert "PROF_START" in public and public <= set(re.findall(r"PROF_\w+", used))

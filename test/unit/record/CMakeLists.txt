@@ -12,3 +12,4 @@ foreach(name test_budget test_model test_regions test_threads)
     set_tests_properties(${name}_monotonic PROPERTIES LABELS unit TIMEOUT 120
         ENVIRONMENT DOUBLE_DISTRUSTS_COUNTER=1)
 endforeach()
+profr_unit_test(test_signature.c)
