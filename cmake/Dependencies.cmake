@@ -51,6 +51,17 @@ profr_find_library(CJSON "the profreduce command, with cJSON" cjson/cJSON.h cjso
 profr_find_library(PAPI "hardware counters with PAPI" papi.h papi)
 profr_find_library(HWLOC "placement with hwloc" hwloc.h hwloc)
 
+# FC or CMAKE_Fortran_COMPILER names the compiler. A cross build does not fall back on the host's.
+profr_dependency(FORTRAN "the Fortran module")
+if(PROFREDUCE_FORTRAN AND (NOT CMAKE_CROSSCOMPILING OR DEFINED ENV{FC}))
+    include(CheckLanguage)
+    check_language(Fortran)
+endif()
+profr_settle(FORTRAN "${CMAKE_Fortran_COMPILER}" "a Fortran compiler")
+if(PROFR_HAVE_FORTRAN)
+    enable_language(Fortran)
+endif()
+
 # NVTX is headers alone, which come with the CUDA toolkit. NVTX_ROOT says where to look first.
 profr_dependency(NVTX "forwarding of regions to NVTX")
 if(PROFREDUCE_NVTX)

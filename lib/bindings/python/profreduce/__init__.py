@@ -1,0 +1,19 @@
+"""Where an MPI program's time goes, and which rank holds the others up.
+
+    profreduce.init()
+    with profreduce.region("compute"):
+        compute()
+    profreduce.finalize()
+
+Regions marked here, in C, in C++ and in Fortran make one tree. Only the functions marked collective
+communicate, and outside a run marking does nothing. `load` reads what a run has left.
+"""
+
+from ._marking import (Place, adopt, calls, context, count, describe, finalize, function, init,
+                       last, now, pause, region, report, resume, start, stop, stream_start,
+                       stream_stop, total)
+from ._rows import Row, load
+
+__all__ = ["Place", "Row", "adopt", "calls", "context", "count", "describe", "finalize", "function",
+           "init", "last", "load", "now", "pause", "region", "report", "resume", "start", "stop",
+           "stream_start", "stream_stop", "total"]

@@ -1,0 +1,91 @@
+"""A run's summary as flat rows."""
+
+import json
+import os
+import pathlib
+import subprocess
+import warnings
+from typing import Any, Iterator, Optional, TypedDict, Union, cast
+
+from ._library import location
+
+_STATISTICS = ("min", "min_rank", "max", "max_rank", "mean", "stddev", "sum", "imbalance", "ranks")
+
+
+class Row(TypedDict):
+    """One metric of one region, across ranks. What was not measured is None."""
+
+    path: str
+    name: str
+    depth: int
+    entered: int
+    threads: int
+    metric: str
+    unit: Optional[str]
+    min: Optional[float]
+    min_rank: Optional[int]
+    max: Optional[float]
+    max_rank: Optional[int]
+    mean: Optional[float]
+    stddev: Optional[float]
+    sum: Optional[float]
+    imbalance: Optional[float]
+    ranks: Optional[int]
+    estimated: bool
+
+
+def _merged(path: pathlib.Path) -> "tuple[Any, list[str]]":
+    """The command's summary and messages. Only it can merge the files of a job that died."""
+    done = subprocess.run([str(location("command")), "--format", "json", "--", str(path)],
+                          stdin=subprocess.DEVNULL, capture_output=True)
+    messages = done.stderr.decode("utf-8", "backslashreplace").strip()
+    if done.returncode != 0:
+        raise ValueError(messages or f"profreduce ended with status {done.returncode}")
+    return json.loads(done.stdout), messages.splitlines()
+
+
+def _stored(path: pathlib.Path) -> Any:
+    file = path / "summary.json" if path.is_dir() else path
+    summary = json.loads(file.read_bytes())
+    if not isinstance(summary, dict) or (summary.get("format"), summary.get("version")) != (
+            "profreduce-summary", 1):
+        raise ValueError(f"{file} is not a summary of version 1, and this build has no "
+                         "profreduce command to read anything else")
+    return summary
+
+
+def _gaps(summary: Any) -> Iterator[str]:
+    unfinished = sum(rank.get("status", "complete") != "complete"
+                     for rank in summary.get("ranks", []))
+    for number, fate in [(len(summary["run"]["missing_ranks"]), "left no profile"),
+                         (unfinished, "did not finish")]:
+        if number:
+            yield f"{number} of {summary['run']['ranks']} ranks {fate}"
+
+
+def _rows(summary: Any) -> Iterator[Row]:
+    units = {metric["name"]: metric.get("unit") for metric in summary.get("metrics", [])}
+    for region in summary["regions"]:
+        names = region["path"]
+        for metric, measured in region["metrics"].items():
+            figures = measured or {}
+            yield cast(Row, {
+                "path": "/".join(names), "name": names[-1] if names else "", "depth": len(names),
+                "entered": region["ranks"], "threads": region["threads"],
+                "metric": metric, "unit": units.get(metric),
+                **{key: figures.get(key) for key in _STATISTICS},
+                "estimated": figures.get("estimated", False)})
+
+
+def load(path: "Union[str, os.PathLike[str]]") -> "list[Row]":
+    """A row for each metric of each region, in tree order: `pandas.DataFrame(load(path))`.
+
+    `path` is a run's directory, a rank file, a ranks.jsonl or a summary.json. Missing and
+    unfinished ranks and skipped files are told by `warnings.warn`. Raises OSError if `path` cannot
+    be found, and ValueError if it holds no usable profile."""
+    source = pathlib.Path(path)
+    source.stat()
+    summary, messages = _merged(source) if location("command").exists() else (_stored(source), [])
+    for message in [*messages, *(f"{source}: {gap}" for gap in _gaps(summary))]:
+        warnings.warn(message, stacklevel=2)
+    return list(_rows(summary))
