@@ -1,0 +1,169 @@
+"""The Python module, in real interpreters."""
+
+import json
+import signal
+import textwrap
+
+import pytest
+
+from harness import needs
+from languages.toolchain import HERE, calls, plain_build, python_with, run
+
+pytestmark = plain_build
+
+
+def script(directory, text, *modules, options=(), **settings):
+    (directory / "script.py").write_text("import profreduce\n" + textwrap.dedent(text))
+    return run(directory, python_with(*modules), *options, "script.py", **settings)
+
+
+def test_every_function(tmp_path):
+    done = run(tmp_path, python_with(), HERE / "whole_api.py")
+    assert calls(done) == {"Solver.solve": 1, "recursive": 5, "level[3]": 2, "stream": 1,
+                           'level[3]/größe "\\udcff"': 1, "threads": 1, "threads/worker": 1}
+    assert done.metric("Solver.solve", "items")["sum"] == 2 ** 40
+    assert done.summary["metadata"] == {"cells": "64"}
+    assert done.stderr.count("time per rank") == 2
+    assert '"never started", which' in done.warnings("unmatched_stop")[0]["text"]
+
+
+def test_a_wrong_call_names_its_cause(tmp_path):
+    done = script(tmp_path, """
+        def steps():
+            yield
+        async def task():
+            pass
+        for call in ["start(b'x')", "start('x', 1.5)", "count('x', -1)", "count('x', 2 ** 64)",
+                     "init('world')", "region(steps)", "function(steps)", "region('x')(task)"]:
+            try:
+                eval("profreduce." + call)
+            except (TypeError, ValueError) as error:
+                print(error)
+        """)
+    causes = ["not bytes", "integer", "not -1", "2**64", "communicator", "@function", "yields",
+              "awaits"]
+    assert len(done.stdout.splitlines()) == len(causes)
+    assert all(cause in line for cause, line in zip(causes, done.stdout.splitlines()))
+
+
+@pytest.mark.parametrize("ending, exit_status, status", [
+    ("pass", 0, "complete"), ("raise SystemExit(3)", 3, "exit"), ("1 / 0", 1, "exit")])
+def test_the_run_ends_with_the_interpreter(tmp_path, ending, exit_status, status):
+    done = script(tmp_path, f"""
+        import atexit
+        atexit.register(profreduce.region("at exit")(lambda: None))
+        profreduce.init()
+        with profreduce.region("work"):
+            {ending}
+        """, status=exit_status)
+    assert calls(done) == {"work": 1, "at exit": 1} and done.rank_file()["status"] == status
+
+
+INTERRUPTED = """
+    import os, signal, time
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell may have had it ignored.
+    profreduce.init()
+    for _ in range(2):
+        try:
+            with profreduce.region("waiting"):
+                os.kill(os.getpid(), signal.SIGINT)
+                time.sleep(60)
+        except {caught}:
+            print("interrupted")
+    """
+
+
+def test_ctrl_c_can_be_caught_and_the_run_goes_on(tmp_path):
+    done = script(tmp_path, INTERRUPTED.format(caught="KeyboardInterrupt"))
+    assert done.stdout == "interrupted\n" * 2
+    assert calls(done) == {"waiting": 2} and done.rank_file()["status"] == "complete"
+
+
+def test_ctrl_c_that_is_not_caught_leaves_a_profile(tmp_path):
+    done = script(tmp_path, INTERRUPTED.format(caught="()"), status=-signal.SIGINT)
+    assert done.stderr.rstrip().endswith("KeyboardInterrupt")
+    profile = done.rank_file()
+    assert profile["status"] == "signal"
+    assert [region["name"] for region in profile["threads"][0]["regions"]] == ["waiting"]
+
+
+@needs("mpi")
+def test_mpi4py_communicators_and_no_finalize(tmp_path):
+    done = script(tmp_path, """
+        import os
+        from mpi4py import MPI
+        world = MPI.COMM_WORLD
+        profreduce.init(world.Split(world.rank % 2))
+        with profreduce.region("half", world.rank % 2):
+            pass
+        profreduce.finalize()
+        os.environ["PROF_OUTPUT"] = "world"
+        profreduce.init()
+        with profreduce.region("world"):
+            pass
+        """, "mpi4py", ranks=3)
+    for output, name, ranks in [("out/group-0", "half[0]", 2), ("out/group-1", "half[1]", 1),
+                                ("world", "world", 3)]:
+        done.output = tmp_path / output
+        assert done.summary["run"]["ranks"] == ranks and calls(done) == {name: ranks}
+
+
+@needs("mpi")
+def test_an_exception_on_one_rank_still_aborts_the_job(tmp_path):
+    done = script(tmp_path, """
+        from mpi4py import MPI
+        profreduce.init()
+        with profreduce.region("work"):
+            MPI.COMM_WORLD.Barrier()
+            1 / MPI.COMM_WORLD.rank
+            MPI.COMM_WORLD.Barrier()
+        """, "mpi4py", options=["-m", "mpi4py"], ranks=2, status=None)
+    assert done.status != 0 and "ZeroDivisionError" in done.stderr
+
+
+def write_ranks(directory, ranks):
+    """Of a run on three ranks: each took its number plus one seconds, and rank 0 did the I/O."""
+    for rank in ranks:
+        regions = [{"name": "step", "parent": None, "calls": 2, "wall_ns": (rank + 1) * 10 ** 9,
+                    "metrics": {"cpu": None}}]
+        regions += [{"name": "i/o", "parent": 0, "calls": 1, "wall_ns": 3 * 10 ** 8}] * (rank == 0)
+        (directory / f"rank-{rank:06}.json").write_text(json.dumps({
+            "format": "profreduce-rank", "version": 1, "run": {"id": "made", "ranks": 3},
+            "rank": rank, "status": "complete", "elapsed_ns": 4 * 10 ** 9,
+            "metrics": [{"name": "cpu", "source": "rusage"}], "threads": [{"regions": regions}]}))
+
+
+@needs("cjson")
+def test_rows_go_straight_into_pandas(tmp_path):
+    write_ranks(tmp_path, range(3))
+    done = script(tmp_path, """
+        import pandas
+        table = pandas.DataFrame(profreduce.load("."))
+        assert list(table.columns) == list(profreduce.Row.__annotations__)
+        assert table["mean"].dtype == float and table["estimated"].dtype == bool
+        step = table[table.path == "step"].set_index("metric")
+        assert step.loc["cpu", ["min", "mean", "max"]].isna().all()
+        print(table[table.metric == "wall"][["path", "name", "depth", "entered", "unit", "mean",
+                                             "max", "max_rank"]].to_json(orient="values"))
+        assert "libprofreduce" not in open("/proc/self/maps").read()
+        """, "pandas")
+    assert json.loads(done.stdout) == [["", "", 0, 3, "seconds", 4, 4, 0],
+                                       ["step", "step", 1, 3, "seconds", 2, 3, 2],
+                                       ["step/i/o", "i/o", 2, 1, "seconds", 0.1, 0.3, 0]]
+    assert done.stderr == ""
+
+
+@needs("cjson")
+def test_load_tells_of_gaps(tmp_path):
+    write_ranks(tmp_path, [0, 1])
+    (tmp_path / "rank-000002.json").write_text('{"format": "profre')
+    done = script(tmp_path, 'print(max(row["ranks"] or 0 for row in profreduce.load(".")))')
+    assert done.stdout == "2\n"
+    assert "rank-000002.json" in done.stderr and "1 of 3 ranks left no profile" in done.stderr
+
+
+@pytest.mark.parametrize("path, error", [("absent", "FileNotFoundError"), ("-x.json", "ValueError")])
+def test_load_refuses_what_is_no_profile(tmp_path, path, error):
+    (tmp_path / "-x.json").write_text("[]")
+    done = script(tmp_path, f"profreduce.load({path!r})", status=1)
+    assert path in done.stderr[done.stderr.index(f"\n{error}: "):]
