@@ -162,7 +162,8 @@ def test_load_tells_of_gaps(tmp_path):
     assert "rank-000002.json" in done.stderr and "1 of 3 ranks left no profile" in done.stderr
 
 
-@pytest.mark.parametrize("path, error", [("absent", "FileNotFoundError"), ("-x.json", "ValueError")])
+@pytest.mark.parametrize("path, error",
+                         [("absent", "FileNotFoundError"), ("-x.json", "ValueError")])
 def test_load_refuses_what_is_no_profile(tmp_path, path, error):
     (tmp_path / "-x.json").write_text("[]")
     done = script(tmp_path, f"profreduce.load({path!r})", status=1)

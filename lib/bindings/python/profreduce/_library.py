@@ -65,7 +65,7 @@ class _Library:
     def __getattr__(self, name: str) -> Any:
         if name not in _PROTOTYPES:
             raise AttributeError(name)
-        prototype = ctypes.CFUNCTYPE if name in _COLLECTIVE else ctypes.PYFUNCTYPE
+        prototype: Any = ctypes.CFUNCTYPE if name in _COLLECTIVE else ctypes.PYFUNCTYPE
         bound = prototype(*_PROTOTYPES[name])((f"profr_{name}", _open()))
         setattr(self, name, bound)
         return bound
