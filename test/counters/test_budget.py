@@ -35,8 +35,12 @@ def test_long_regions_are_exact(within, faults):
 def test_middling_regions_are_marked_estimates_near_the_truth(within, faults):
     assert estimated(within, "middling", faults)
     assert estimated(within, "middling", "cpu")
-    assert total(within, "middling", faults) == pytest.approx(3000, rel=0.3)
-    assert total(within, "middling", "cpu") == pytest.approx(float(within.stdout), rel=0.3)
+    cpu = float(within.stdout)
+    # Scaling is by wall time, so time lost to other processes may be taken for work. On a quiet
+    # machine this is 1.
+    stretch = max(1, total(within, "middling", "wall") / cpu)
+    assert 0.8 <= total(within, "middling", faults) / 3000 <= 1.2 * stretch
+    assert 0.8 <= total(within, "middling", "cpu") / cpu <= 1.2 * stretch
 
 
 @unsanitized("a reading costs so much more that these regions are too short")
