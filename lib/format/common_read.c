@@ -132,8 +132,8 @@ void profr_metric_table_declare(profr_fields *in, profr_metric_table *table, con
                 break;
         if (metric.source == PROFR_SOURCES ||
             (metric.source == PROFR_SOURCE_CLOCK && !profr_metric_find_builtin(metric.name)))
-            profr_fields_fail(in, "\"source\" is \"%.100s\", but must be rusage, papi, gpu or user",
-                              source);
+            profr_fields_fail(
+                in, "\"source\" is \"%.100s\", but must be mpi, rusage, papi, gpu or user", source);
     }
     profr_metric_table_add(in, table, metric);
 }

@@ -201,6 +201,9 @@ static void keep_metrics(reader *file, profr_rank *rank)
         if (rank->metrics[i].source == PROFR_SOURCE_CLOCK)
             profr_fields_fail(&file->in, "\"%s\" is the clock's, and cannot be among \"metrics\"",
                               rank->metrics[i].name);
+        if (strcmp(rank->metrics[i].name, "work") == 0)
+            profr_fields_fail(&file->in, "\"work\" is worked out from \"mpi\", and cannot be among "
+                                         "\"metrics\"");
     }
 }
 

@@ -186,6 +186,7 @@ static void read_region(reader *file, const cJSON *object)
     row->shortest_ns = read_amount(in, object, "shortest_call", PROFR_OPTIONAL, 1e9);
     row->longest_ns = read_amount(in, object, "longest_call", PROFR_OPTIONAL, 1e9);
     row->open = profr_field_flag(in, object, "open");
+    row->is_mpi_call = profr_field_flag(in, object, "mpi_call");
     read_statistics(file, object, row);
 
     profr_items kernels = profr_field_items(in, object, "kernels", PROFR_OPTIONAL);
@@ -213,19 +214,22 @@ static void read_regions(reader *file, const cJSON *document)
         read_region(file, items.item);
 }
 
-static void read_warning(reader *file, const cJSON *object)
+static void read_remarks(reader *file, const cJSON *document, const char *key, profr_remarks *list)
 {
     profr_fields *in = &file->in;
-    profr_remark warning = {.row = PROFR_NONE, .rank = PROFR_NONE};
-    warning.kind = profr_field_text(in, object, "kind", PROFR_REQUIRED);
-    warning.text = profr_field_text(in, object, "text", PROFR_REQUIRED);
-    if (profr_field(object, "path"))
-        warning.row = follow_path(file, object, &(profr_row){0});
-    if (profr_field(object, "rank"))
-        warning.rank =
-            profr_field_integer(in, object, "rank", PROFR_REQUIRED, file->summary->run.ranks - 1);
-    if (!PROFR_APPEND(file->summary->warnings, warning))
-        profr_fields_fail(in, "not enough memory to read it");
+    profr_items items = profr_field_items(in, document, key, PROFR_OPTIONAL);
+    while (profr_items_next(in, &items)) {
+        profr_remark remark = {.row = PROFR_NONE, .rank = PROFR_NONE};
+        remark.kind = profr_field_text(in, items.item, "kind", PROFR_REQUIRED);
+        remark.text = profr_field_text(in, items.item, "text", PROFR_REQUIRED);
+        if (profr_field(items.item, "path"))
+            remark.row = follow_path(file, items.item, &(profr_row){0});
+        if (profr_field(items.item, "rank"))
+            remark.rank = profr_field_integer(in, items.item, "rank", PROFR_REQUIRED,
+                                              file->summary->run.ranks - 1);
+        if (!PROFR_APPEND(*list, remark))
+            profr_fields_fail(in, "not enough memory to read it");
+    }
 }
 
 bool profr_summary_read(const cJSON *document, profr_summary *summary, profr_error *error)
@@ -240,9 +244,8 @@ bool profr_summary_read(const cJSON *document, profr_summary *summary, profr_err
     read_ranks(in, document, summary);
     read_metrics(&file, document);
     read_regions(&file, document);
-    profr_items warnings = profr_field_items(in, document, "warnings", PROFR_OPTIONAL);
-    while (profr_items_next(in, &warnings))
-        read_warning(&file, warnings.item);
+    read_remarks(&file, document, "findings", &summary->findings);
+    read_remarks(&file, document, "warnings", &summary->warnings);
     profr_metric_table_free(&file.metrics);
     profr_index_free(&file.regions);
     return !in->failed;

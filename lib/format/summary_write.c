@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "format/facts_write.h"
 #include "profile/derived.h"
+#include "profile/efficiency.h"
 #include "profile/overhead.h"
 
 #include <errno.h>
@@ -14,6 +15,7 @@ typedef struct {
     const profr_summary *summary;
     profr_derived derived[PROFR_MOST_DERIVED];
     size_t derived_count;
+    uint32_t work;                   /* the metric, or PROFR_NONE */
     PROFR_ARRAY(uint32_t) counters;  /* the metrics that are null where a region lacks them */
     PROFR_ARRAY(const char *) names; /* scratch for one path */
 } writer;
@@ -141,6 +143,22 @@ static void write_derived(writer *out, const profr_row *row)
     profr_json_end_object(json);
 }
 
+static void write_efficiency(writer *out, const profr_row *row)
+{
+    profr_json *json = &out->json;
+    profr_efficiency efficiency;
+    if (!profr_row_efficiency(row, out->work, &efficiency))
+        return;
+    profr_json_break(json);
+    profr_json_begin_object(json, "efficiency");
+    profr_json_real(json, "load_balance", efficiency.load_balance);
+    profr_json_real(json, "communication", efficiency.communication);
+    profr_json_real(json, "parallel", efficiency.parallel);
+    if (efficiency.estimated)
+        profr_json_bool(json, "estimated", true);
+    profr_json_end_object(json);
+}
+
 static void write_kernels(writer *out, const uint32_t *rows, size_t count)
 {
     profr_json *json = &out->json;
@@ -174,7 +192,10 @@ static void write_region(writer *out, const uint32_t *rows, size_t kernel_count)
     }
     if (row->open)
         profr_json_bool(json, "open", true);
+    if (row->is_mpi_call)
+        profr_json_bool(json, "mpi_call", true);
     write_statistics(out, row);
+    write_efficiency(out, row);
     if (out->derived_count > 0)
         write_derived(out, row);
     if (kernel_count > 0)
@@ -230,6 +251,7 @@ void profr_summary_write_rows(profr_sink *sink, const profr_summary *summary, co
                               size_t row_count)
 {
     writer out = {.json = {.sink = sink}, .summary = summary};
+    out.work = profr_summary_find_metric(summary, "work");
     out.derived_count = profr_derived_list(summary, out.derived);
     for (uint32_t i = 0; i < summary->metric_count; i++)
         if (profr_source_is_counter(summary->metrics[i].metric.source) &&
@@ -241,7 +263,7 @@ void profr_summary_write_rows(profr_sink *sink, const profr_summary *summary, co
     write_run(&out.json, summary);
     write_metric_list(&out.json, summary);
     write_regions(&out, rows, row_count);
-    write_remarks(&out, "findings", NULL, 0);
+    write_remarks(&out, "findings", summary->findings.items, summary->findings.count);
     write_remarks(&out, "warnings", summary->warnings.items, summary->warnings.count);
     write_ranks(&out.json, summary);
     profr_json_end_object(&out.json);

@@ -3,3 +3,5 @@ target_sources(profr_core PRIVATE
     summary.c)
 target_sources(profr_core PRIVATE derived.c)
 target_sources(profr_core PRIVATE placement.c)
+target_sources(profr_core PRIVATE efficiency.c units.c)
+add_subdirectory(findings)

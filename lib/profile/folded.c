@@ -113,6 +113,7 @@ static void fold_times(folder *fold, uint32_t index)
     path->thread = fold->thread;
     path->visits.ranks = 1;
     path->visits.threads += !same_thread;
+    path->visits.even_threads_ns = path->thread_sum / path->visits.threads;
     if (index > 0) {
         path->visits.open |= region->open;
         path->visits.is_mpi_call |= region->is_mpi_call;

@@ -171,6 +171,8 @@ static bool take_path(intake *in, uint32_t position)
     profr_merged_path *total = &in->merge->totals.items[in->path_of[position]];
     total->visits.ranks += visits.ranks;
     total->visits.threads = (uint32_t)profr_max(total->visits.threads, visits.threads);
+    total->visits.even_threads_ns =
+        profr_max(total->visits.even_threads_ns, visits.even_threads_ns);
     total->visits.open |= visits.open;
     total->visits.is_mpi_call |= visits.is_mpi_call;
     profr_visits_add_calls(&total->visits, visits.shortest_ns, visits.longest_ns);

@@ -168,6 +168,7 @@ void profr_put_path(profr_sink *packet, const profr_path *path, const profr_visi
     profr_put_number(packet, visits->threads);
     profr_put_number(packet, visits->shortest_ns);
     profr_put_number(packet, visits->longest_ns);
+    profr_put_number(packet, visits->even_threads_ns);
 }
 
 profr_path profr_get_path(profr_packet_reader *reader, profr_visits *visits)
@@ -183,6 +184,7 @@ profr_path profr_get_path(profr_packet_reader *reader, profr_visits *visits)
     visits->threads = get_small(reader);
     visits->shortest_ns = get_number(reader);
     visits->longest_ns = get_number(reader);
+    visits->even_threads_ns = get_number(reader);
     return path;
 }
 

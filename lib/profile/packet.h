@@ -29,6 +29,7 @@ typedef struct {
 /* What is known of a path apart from its metrics. */
 typedef struct {
     uint64_t shortest_ns, longest_ns;
+    uint64_t even_threads_ns; /* as in profr_row */
     uint32_t ranks, threads;
     bool open, is_mpi_call;
 } profr_visits;

@@ -145,6 +145,7 @@ const uint32_t *profr_rows_build(const profr_merge *merge, bool unalike, profr_s
             .threads = total->visits.threads,
             .shortest_ns = total->visits.shortest_ns,
             .longest_ns = total->visits.longest_ns,
+            .even_threads_ns = total->visits.even_threads_ns,
             .open = total->visits.open,
             .is_mpi_call = total->visits.is_mpi_call,
             .is_kernel = path->is_kernel,

@@ -1,5 +1,6 @@
 #include "profile/summary.h"
 
+#include "profile/findings/findings.h"
 #include "profile/merged.h"
 #include "profile/overhead.h"
 #include "profile/placement.h"
@@ -90,6 +91,7 @@ bool profr_summarize(profr_merge *merge, profr_summary *summary)
         take_warning(summary, &merge->warnings.items[i], row_of);
     profr_placement_check(summary);
     profr_overhead_check(summary);
+    profr_findings_make(summary);
     return !summary->arena.failed;
 }
 

@@ -24,6 +24,8 @@ typedef struct {
     uint32_t depth;
     uint32_t ranks, threads;
     uint64_t shortest_ns, longest_ns; /* of one call on any rank; both 0 if unknown */
+    /* The most that one rank's threads averaged. Findings need it; files do not hold it. */
+    uint64_t even_threads_ns;
     /* Only what was measured, by metric. A region's begin with the clock's four. */
     profr_statistic *statistics;
     uint32_t statistic_count;
@@ -42,6 +44,8 @@ typedef struct {
     uint32_t row, rank; /* or PROFR_NONE */
 } profr_remark;
 
+typedef PROFR_ARRAY(profr_remark) profr_remarks;
+
 typedef struct {
     uint32_t first, last;
 } profr_rank_range;
@@ -56,8 +60,8 @@ typedef struct {
     profr_rank_range *missing;
     profr_metadatum *metadata; /* by key; the lowest rank's value */
     size_t row_count, metric_count, rank_count, missing_count, metadata_count;
-    PROFR_ARRAY(profr_remark) warnings;
-    PROFR_ARRAY(profr_remark) findings; /* where time could be saved, the most first */
+    profr_remarks warnings;
+    profr_remarks findings; /* where time could be saved, the most first */
     profr_arena arena;
 } profr_summary;
 

@@ -1,6 +1,6 @@
 #include "report/column.h"
 
-#include "report/units.h"
+#include "profile/units.h"
 
 #include <math.h>
 
@@ -92,6 +92,10 @@ void profr_column_cell(profr_page *page, const profr_column *column, const profr
         }
         return;
     }
+    /* Beside work, an MPI call's time stands under MPI alone. */
+    if (page->shows_work && row->is_mpi_call &&
+        (column->metric == PROFR_SELF || column->kind == PROFR_COLUMN_PER_WALL))
+        return;
     const profr_metric *metric = &summary->metrics[column->metric].metric;
     const profr_statistic *statistic = profr_row_statistic(row, column->metric);
     if (!statistic) {

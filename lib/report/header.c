@@ -1,5 +1,7 @@
 /* What run this is, and what it ran on. */
+#include "profile/efficiency.h"
 #include "profile/overhead.h"
+#include "profile/units.h"
 #include "report/groups.h"
 
 #include <math.h>
@@ -21,9 +23,10 @@ static void say_title(profr_page *page)
     profr_sink_text(sentence, ", ");
     profr_page_amount(page, profr_run_time(summary), PROFR_UNIT_NANOSECONDS);
     profr_sink_text(sentence, "; ");
-    const profr_metric *metric = &summary->metrics[options->metric].metric;
+    const profr_metric *metric = &summary->metrics[page->metric].metric;
     profr_page_phrase(page, metric->name);
-    profr_sink_text(sentence, metric->unit == PROFR_UNIT_NANOSECONDS ? " time" : "");
+    if (metric->unit == PROFR_UNIT_NANOSECONDS)
+        profr_sink_text(sentence, page->shows_work ? " (time outside MPI)" : " time");
     profr_sink_text(sentence, " per rank");
     profr_sink_text(sentence, options->flat ? ", by name over all call paths" : "");
     profr_page_say(page, "", PROFR_BOLD);
@@ -110,6 +113,26 @@ static void add_overhead(profr_page *page)
     profr_sink_char(&page->sentence, '%');
 }
 
+static void add_percent(profr_page *page, const char *before, double fraction, bool estimated)
+{
+    profr_sink_format(&page->sentence, "%s%s", before, estimated ? "~" : "");
+    profr_units_percent(&page->sentence, fraction);
+    page->shows_estimate |= estimated;
+}
+
+static void say_efficiency(profr_page *page)
+{
+    profr_efficiency run;
+    uint32_t work = profr_summary_find_metric(page->summary, "work");
+    if (!profr_row_efficiency(&page->summary->rows[0], work, &run) ||
+        isnan(run.load_balance + run.communication))
+        return;
+    add_percent(page, "Parallel efficiency ", run.parallel, run.estimated);
+    add_percent(page, " = load balance ", run.load_balance, run.estimated);
+    add_percent(page, " x communication efficiency ", run.communication, run.estimated);
+    profr_page_say(page, "", NULL);
+}
+
 static const char *device_key(const profr_facts *facts)
 {
     return facts->device;
@@ -146,6 +169,7 @@ void profr_page_header(profr_page *page)
     add_memory(page);
     add_overhead(page);
     end_clauses(page);
+    say_efficiency(page);
     say_metadata(page);
     profr_group *devices;
     size_t count = profr_groups_make(page, device_key, &devices);

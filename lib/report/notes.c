@@ -1,13 +1,16 @@
-/* What stands under the tables: their signs explained, what they leave out, and the warnings. */
+/* What stands under the tables: their signs explained, what they leave out, the warnings and the
+ * findings. */
+#include "profile/units.h"
 #include "report/page.h"
-#include "report/units.h"
+
+#include <stdio.h>
 
 enum { MOST_BRIEF_ITEMS = 20, BRIEF_NAME_WIDTH = 90 };
 
 void profr_page_marks(profr_page *page)
 {
     const profr_summary *summary = page->summary;
-    uint32_t metric = page->view->options.metric;
+    uint32_t metric = page->metric;
     profr_unit unit = summary->metrics[metric].metric.unit;
     if (page->mark_count == 0)
         return;
@@ -37,8 +40,7 @@ static void say_note(profr_page *page, bool *first)
 
 static void say_signs(profr_page *page, bool *first)
 {
-    bool by_clock = page->view->options.metric > PROFR_CALLS &&
-                    page->view->options.metric < PROFR_CLOCK_METRICS;
+    bool by_clock = page->metric > PROFR_CALLS && page->metric < PROFR_CLOCK_METRICS;
     const struct {
         bool applies;
         const char *text;
@@ -46,6 +48,8 @@ static void say_signs(profr_page *page, bool *first)
         {by_clock && page->summary->rank_count > 1 && page->view->row_count > 1,
          "Wall time cannot tell waiting from work: where ranks wait for each other, the slowest "
          "may only have waited longest."},
+        {page->shows_work, "MPI is the mean time in MPI calls, which is not work. Share is of work "
+                           "and MPI together."},
         {page->shows_estimate, "~ marks an estimate."},
         {page->shows_unmeasured, "- stands for a figure that was not measured, or is undefined."},
         {page->shows_open, "(open): a call had not ended, and is counted up to then."},
@@ -144,4 +148,20 @@ void profr_page_notes(profr_page *page)
     write_cut_names(page);
     say_remarks(page, page->summary->warnings.items, page->summary->warnings.count,
                 "Warning: ", "more warning");
+}
+
+void profr_page_findings(profr_page *page)
+{
+    const profr_remarks *findings = &page->summary->findings;
+    if (findings->count == 0)
+        return;
+    profr_sink_char(page->sink, '\n');
+    profr_sink_text(&page->sentence, "Findings:");
+    profr_page_say(page, "", PROFR_BOLD);
+    for (size_t i = 0; i < findings->count; i++) {
+        char number[32];
+        snprintf(number, sizeof number, "  %zu. ", i + 1);
+        profr_sink_text(&page->sentence, findings->items[i].text);
+        profr_page_say(page, number, NULL);
+    }
 }

@@ -1,7 +1,7 @@
 #include "report/page.h"
 
 #include "base/utf8.h"
-#include "report/units.h"
+#include "profile/units.h"
 
 #include <errno.h>
 #include <stdlib.h>

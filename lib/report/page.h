@@ -20,6 +20,8 @@ typedef struct {
     profr_sink *sink;
     const profr_summary *summary;
     const profr_view *view;
+    uint32_t metric; /* whose statistics the main table shows */
+    bool shows_work; /* that is work, over all ranks */
     bool colour;
     bool brief;          /* long lists are cut short, since summary.txt has them */
     profr_sink sentence; /* what profr_page_say will write */
@@ -67,5 +69,6 @@ void profr_page_header(profr_page *page);
 void profr_page_sections(profr_page *page);
 void profr_page_marks(profr_page *page);
 void profr_page_notes(profr_page *page);
+void profr_page_findings(profr_page *page);
 
 #endif

@@ -51,9 +51,33 @@ static void mark_imbalances(profr_page *page, const profr_table *table, uint32_t
     }
 }
 
+static void add_main_columns(const profr_page *page, profr_table *table)
+{
+    const profr_summary *summary = page->summary;
+    uint32_t metric = page->metric, cpu = profr_summary_find_metric(summary, "cpu");
+    const profr_metric *about = &summary->metrics[metric].metric;
+    bool is_usual = metric == PROFR_WALL || page->shows_work;
+    if (metric != PROFR_CALLS)
+        profr_table_add(table, "Calls", PROFR_COLUMN_MEAN, PROFR_CALLS);
+    add_statistics(page, table, metric,
+                   !is_usual          ? about->name
+                   : page->shows_work ? "Work"
+                                      : "Time");
+    if (page->shows_work)
+        profr_table_add(table, "MPI", PROFR_COLUMN_MEAN, profr_summary_find_metric(summary, "mpi"));
+    if (is_usual)
+        profr_table_add(table, "Self", PROFR_COLUMN_MEAN, PROFR_SELF);
+    if (metric != PROFR_CALLS)
+        profr_table_add(table, "Share", PROFR_COLUMN_SHARE, is_usual ? PROFR_WALL : metric);
+    if (is_usual && cpu != PROFR_NONE && summary->metrics[cpu].ranks > 0)
+        profr_table_add(table, "CPU", PROFR_COLUMN_PER_WALL, cpu);
+    if (about->source == PROFR_SOURCE_USER)
+        profr_table_add(table, "Rate", PROFR_COLUMN_RATE, metric);
+}
+
 static void write_main(profr_page *page, uint32_t *rows)
 {
-    uint32_t metric = page->view->options.metric;
+    uint32_t metric = page->metric;
     const profr_metric *about = &page->summary->metrics[metric].metric;
     profr_table table = {.rows = rows};
     /* The header gives the whole run's time, but none of its other metrics. */
@@ -66,18 +90,7 @@ static void write_main(profr_page *page, uint32_t *rows)
                                                                : "No regions were recorded.\n");
         return;
     }
-    if (metric != PROFR_CALLS)
-        profr_table_add(&table, "Calls", PROFR_COLUMN_MEAN, PROFR_CALLS);
-    add_statistics(page, &table, metric, metric == PROFR_WALL ? "Time" : about->name);
-    if (metric == PROFR_WALL)
-        profr_table_add(&table, "Self", PROFR_COLUMN_MEAN, PROFR_SELF);
-    if (metric != PROFR_CALLS)
-        profr_table_add(&table, "Share", PROFR_COLUMN_SHARE, metric);
-    uint32_t cpu = profr_summary_find_metric(page->summary, "cpu");
-    if (metric == PROFR_WALL && cpu != PROFR_NONE && page->summary->metrics[cpu].ranks > 0)
-        profr_table_add(&table, "CPU", PROFR_COLUMN_PER_WALL, cpu);
-    if (about->source == PROFR_SOURCE_USER)
-        profr_table_add(&table, "Rate", PROFR_COLUMN_RATE, metric);
+    add_main_columns(page, &table);
     mark_imbalances(page, &table, metric);
     table.shows_marks = page->mark_count > 0;
     profr_table_write(page, &table);
@@ -135,7 +148,7 @@ static void write_gpu(profr_page *page, const row_list *lists)
     };
     for (size_t i = 0; i < PROFR_LENGTH(parts); i++) {
         uint32_t metric = profr_summary_find_metric(page->summary, parts[i].metric);
-        if (metric == PROFR_NONE || metric == page->view->options.metric)
+        if (metric == PROFR_NONE || metric == page->metric)
             continue;
         profr_table table = {.rows = lists[metric].rows, .row_count = lists[metric].count};
         profr_table_add(&table, parts[i].companion_title, PROFR_COLUMN_MEAN,
@@ -152,7 +165,7 @@ static void write_counts(profr_page *page, const row_list *lists)
     size_t count = 0;
     for (uint32_t i = 0; i < summary->metric_count; i++) {
         if (summary->metrics[i].metric.source != PROFR_SOURCE_USER || lists[i].count == 0 ||
-            i == page->view->options.metric)
+            i == page->metric)
             continue;
         count++;
         if (profr_page_limit(page, count, MOST_BRIEF_COUNTS) < count)

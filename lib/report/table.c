@@ -84,12 +84,12 @@ static bool all_ranks_entered(const layout *plan)
     return true;
 }
 
-typedef enum { ROOMY, SHORT_TITLES, NARROW_GAPS } tightness;
+typedef enum { ROOMY, SHORT_TITLES, NARROW_GAPS, WITHOUT_CPU, WITHOUT_SELF } tightness;
 
-/* Returns the columns that the figures take. No figure is lost by tightening. */
+/* Returns the columns that the figures take. Only the last two steps lose any. */
 static size_t size_figures(layout *plan, tightness tight)
 {
-    plan->gap = tight == NARROW_GAPS ? 1 : 2;
+    plan->gap = tight >= NARROW_GAPS ? 1 : 2;
     size_t total = plan->table->shows_marks ? MARK_WIDTH : 0;
     for (size_t i = 0; i < plan->table->column_count; i++) {
         const profr_column *column = &plan->table->columns[i];
@@ -98,6 +98,8 @@ static size_t size_figures(layout *plan, tightness tight)
         plan->widths[i] =
             larger(plan->cell_widths[i], profr_display_ends(NULL, plan->titles[i], WIDEST_TITLE));
         if (plan->cell_widths[i] == 0 ||
+            (tight >= WITHOUT_CPU && column->kind == PROFR_COLUMN_PER_WALL) ||
+            (tight == WITHOUT_SELF && column->metric == PROFR_SELF) ||
             (tight != ROOMY && column->kind == PROFR_COLUMN_RANKS && all_ranks_entered(plan)))
             plan->widths[i] = 0;
         else
@@ -117,10 +119,10 @@ static void size_columns(layout *plan)
                                                            : name.trim_width + NARROWEST_CUT_NAME);
     }
     size_t figures = size_figures(plan, ROOMY);
-    if (needed + figures > PROFR_PAGE_WIDTH)
-        figures = size_figures(plan, SHORT_TITLES);
-    if (needed + figures > PROFR_PAGE_WIDTH)
-        figures = size_figures(plan, NARROW_GAPS);
+    tightness tightest = plan->page->shows_work ? WITHOUT_SELF : NARROW_GAPS;
+    for (tightness tight = SHORT_TITLES; tight <= tightest && needed + figures > PROFR_PAGE_WIDTH;
+         tight++)
+        figures = size_figures(plan, tight);
     plan->name_width = needed;
     while (plan->name_width < widest && plan->name_width + figures < PROFR_PAGE_WIDTH)
         plan->name_width++;

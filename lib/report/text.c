@@ -1,5 +1,6 @@
 #include "report/text.h"
 
+#include "profile/efficiency.h"
 #include "report/page.h"
 
 #include <errno.h>
@@ -8,9 +9,14 @@ static const double brief_min_percent = 0.1;
 
 static void write_page(profr_sink *sink, const profr_view *view, bool colour, bool brief)
 {
+    uint32_t metric = view->options.metric, work = profr_work_metric(view->summary);
+    if (metric == PROFR_WALL && work != PROFR_NONE && !view->options.keeps_wall)
+        metric = work;
     profr_page page = {.sink = sink,
                        .summary = view->summary,
                        .view = view,
+                       .metric = metric,
+                       .shows_work = metric == work,
                        .colour = colour,
                        .brief = brief,
                        .sentence = profr_sink_to_memory()};
@@ -18,6 +24,7 @@ static void write_page(profr_sink *sink, const profr_view *view, bool colour, bo
     profr_page_header(&page);
     profr_page_sections(&page);
     profr_page_notes(&page);
+    profr_page_findings(&page);
     profr_page_close(&page);
 }
 

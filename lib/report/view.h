@@ -15,6 +15,7 @@ typedef enum {
 
 typedef struct {
     uint32_t metric; /* whose statistics the table shows */
+    bool keeps_wall; /* though MPI calls were timed, so that the table could show work */
     profr_sort sort;
     uint32_t sort_metric;
     uint32_t depth;     /* the deepest level shown; 1 is the top */

@@ -30,6 +30,12 @@ step          10      4  5.00 s  5.00 s  5.00 s        0         0%  400 ms    9
 
 Wall time cannot tell waiting from work: where ranks wait for each other, the slowest may only have
 waited longest.
+
+Findings:
+  1. The ranks are uneven by 1.50 s, 29% of the run: step/compute takes 4.00 s on rank 3 against a
+     mean of 2.63 s, and step/halo takes 3.50 s on rank 0 against a mean of 2.00 s. Wall time cannot
+     tell the rank that works longest from the one that waits longest. To tell, time the MPI calls:
+     start the program with "profreduce run", or link it with libprofreduce_pmpi.
 """
 
 
@@ -51,7 +57,9 @@ def test_the_worked_json(tmp_path):
     result = summary(save(tmp_path, worked_run()))
     assert (result["format"], result["version"]) == ("profreduce-summary", 1)
     assert result["run"] == {"id": "worked", "ranks": 4, "missing_ranks": []}
-    assert result["findings"] == result["warnings"] == []
+    assert result["warnings"] == []
+    assert [(each["kind"], each["path"], each.get("rank")) for each in result["findings"]] == [
+        ("uneven_wall_time", ["step"], None)]
     assert [each["path"] for each in result["regions"]] == [
         [], ["step"], ["step", "compute"], ["step", "halo"], ["step", "io"]]
     compute, io = result["regions"][2], result["regions"][4]

@@ -11,14 +11,17 @@ pytestmark = [needs("mpi"),
               pytest.mark.skipif(not HEAT.exists(), reason="the heat example is not in this build")]
 
 
-def test_the_compute_row_names_the_overloaded_rank(tmp_path):
-    run = launch(tmp_path, HEAT, "-s", 150, ranks=4, OMP_NUM_THREADS=1)
+def test_the_compute_row_and_the_first_finding_name_the_overloaded_rank(tmp_path):
+    run = launch(tmp_path, HEAT, "-s", 300, ranks=4, OMP_NUM_THREADS=1)
     assert run.metric("step/compute")["max_rank"] == 2
-    assert run.metric("step/compute", "calls")["min"] == 150
+    assert run.metric("step/compute", "calls")["min"] == 300
     lines = run.stderr.splitlines()
     column = next(line.index("Slowest") for line in lines if "Slowest" in line)
     row = next(line for line in lines if line.split()[:1] == ["compute"])
     assert row[column:column + len("Slowest")].strip() == "2"
+    first = run.summary["findings"][0]
+    assert (first["kind"], first["path"], first["rank"]) == ("imbalance", ["step", "compute"], 2)
+    assert "1. step/compute: rank 2 " in run.stderr
 
 
 def test_every_decomposition_gives_the_one_right_answer(tmp_path):

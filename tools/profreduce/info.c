@@ -5,8 +5,8 @@
 
 #include "base/array.h"
 #include "base/message.h"
+#include "profile/units.h"
 #include "record/cost.h"
-#include "report/units.h"
 #include "source/clock.h"
 #include "source/rusage.h"
 #include "source/topology.h"

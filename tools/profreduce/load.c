@@ -132,7 +132,12 @@ static bool summarize_ranks(loader *load)
         return false;
     loaded->skipped += load->roster->duplicates;
     profr_merge *merge = profr_pile_collapse(&loaded->pile);
-    return (merge && profr_summarize(merge, &loaded->summary)) || fail_for_memory(load);
+    if (!merge || !profr_summarize(merge, &loaded->summary))
+        return fail_for_memory(load);
+    /* Without the tree, a region and its parent would each be blamed for one cause. */
+    if (loaded->shape == PROFR_FOLD_FLAT)
+        loaded->summary.findings.count = 0;
+    return true;
 }
 
 static bool check_summary(const loader *load)

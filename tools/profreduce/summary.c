@@ -5,6 +5,7 @@
 
 #include "base/message.h"
 #include "format/summary_write.h"
+#include "profile/efficiency.h"
 #include "report/text.h"
 
 #include <getopt.h>
@@ -15,8 +16,8 @@ static const char help[] =
     "Options:\n"
     "      --format FORMAT  one of those above\n"
     "  -o, --output FILE    write to FILE instead of the standard output\n"
-    "      --metric NAME    tabulate this metric instead of wall: self, calls, cpu, a PAPI\n"
-    "                       event, one of your own...\n"
+    "      --metric NAME    tabulate this metric instead of wall or work: self, calls, cpu,\n"
+    "                       a PAPI event, one of your own...\n"
     "      --sort KEY       order siblings by mean (the default), min, max, imbalance\n"
     "                       (max - mean) or name, or by the mean of any metric\n"
     "      --flat           one row for each name, whatever its call paths\n"
@@ -199,9 +200,13 @@ static bool find_metric(const profr_summary *summary, const char *option, const 
 static bool resolve_names(const profr_summary *summary, request *wanted)
 {
     profr_view_options *view = &wanted->view;
-    if (!find_metric(summary, "--metric", "", wanted->metric, &view->metric))
+    if (wanted->metric && !find_metric(summary, "--metric", "", wanted->metric, &view->metric))
         return false;
-    view->sort_metric = view->metric;
+    view->keeps_wall = wanted->metric != NULL;
+    /* The usual order is by mean wall time; any other is by the figures that the table shows. */
+    uint32_t work = profr_work_metric(summary);
+    bool by_work = !wanted->metric && work != PROFR_NONE && strcmp(wanted->sort, "mean") != 0;
+    view->sort_metric = by_work ? work : view->metric;
     for (size_t i = 0; i < PROFR_LENGTH(sort_names); i++) {
         if (strcmp(wanted->sort, sort_names[i]) == 0) {
             view->sort = (profr_sort)i;
@@ -267,7 +272,7 @@ static bool report(request *wanted, const profr_loaded *loaded)
 
 int profr_command_summary(int argc, char **argv)
 {
-    request wanted = {.format = formats, .metric = "wall", .sort = "mean", .view = PROFR_VIEW_ALL};
+    request wanted = {.format = formats, .sort = "mean", .view = PROFR_VIEW_ALL};
     if (!parse_options(argc, argv, &wanted))
         return PROFR_EXIT_TROUBLE;
     if (wanted.answer)

@@ -1,2 +1,3 @@
 profr_unit_test(test_placement.c)
 profr_unit_test(test_merge.c)
+profr_unit_test(test_units.c)

@@ -1,2 +1,1 @@
 profr_unit_test(test_text.c)
-profr_unit_test(test_units.c)

@@ -1,4 +1,4 @@
-#include "report/units.h"
+#include "profile/units.h"
 
 enum { MOST_DECIMALS = 9, SMALLEST_SHORTENED_COUNT = 100000 };
 

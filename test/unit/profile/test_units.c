@@ -1,4 +1,4 @@
-#include "report/units.h"
+#include "profile/units.h"
 
 #include "base/array.h"
 #include "unit/unit.h"

@@ -1,0 +1,97 @@
+/* Regions that even the rank which waits least spends mostly in MPI. */
+#include "profile/findings/inquiry.h"
+#include "profile/units.h"
+
+#include <math.h>
+
+/* Every program communicates, so this takes more than other findings do. */
+static const double least_share_of_run = 0.2;
+
+static uint32_t longest_call_within(const profr_summary *summary, uint32_t region)
+{
+    uint32_t longest = PROFR_NONE;
+    double most = 0;
+    for (uint32_t i = region + 1; i < summary->row_count && summary->rows[i].parent >= region;
+         i++) {
+        double time = profr_row_total(&summary->rows[i], PROFR_WALL);
+        if (summary->rows[i].is_mpi_call && time > most) {
+            most = time;
+            longest = i;
+        }
+    }
+    return longest;
+}
+
+static void say_call(profr_inquiry *inquiry, const profr_row *call)
+{
+    const profr_summary *summary = inquiry->summary;
+    double calls = fmax(1, profr_row_total(call, PROFR_CALLS));
+    double bytes = profr_row_total(call, profr_summary_find_metric(summary, "mpi_bytes"));
+    profr_say_text(inquiry, ", above all in ", call->name);
+    profr_say(inquiry, " (");
+    profr_units_amount(&inquiry->sentence, calls / fmax(1, call->ranks), PROFR_UNIT_COUNT);
+    profr_say_time(inquiry, calls == call->ranks ? " call a rank, of " : " calls a rank, each of ",
+                   profr_row_total(call, PROFR_THREAD_SUM) / calls);
+    if (bytes > 0) {
+        profr_say(inquiry, " and ");
+        profr_units_amount(&inquiry->sentence, bytes / calls, PROFR_UNIT_BYTES);
+    }
+    profr_say(inquiry, ")");
+}
+
+static void say_communication(profr_inquiry *inquiry, const profr_lead *lead)
+{
+    const profr_statistic *mpi = lead->evidence;
+    uint32_t longest = longest_call_within(inquiry->summary, lead->row);
+    const profr_row *call = longest == PROFR_NONE ? NULL : &inquiry->summary->rows[longest];
+    bool is_io = call && strncmp(call->name, "MPI_File_", strlen("MPI_File_")) == 0;
+    profr_say_path(inquiry, "", lead->row);
+    profr_say(inquiry, is_io ? " is mostly MPI-IO" : " is mostly communication");
+    profr_say_time(inquiry, ": every rank spends at least ", (double)mpi->min);
+    profr_say(inquiry, " of it in MPI");
+    if (call)
+        say_call(inquiry, call);
+    profr_say_stake(inquiry,
+                    is_io ? ". Fewer, larger or overlapped accesses could save up to "
+                          : ". Sending less, or overlapping it with work, could save up to ",
+                    lead->stake);
+    profr_say(inquiry, is_io ? "."
+                             : ", unless the wait is for a slow rank that changes from step "
+                               "to step.");
+}
+
+/* The ranks of a job that is stuck, or has lost one, all wait in MPI. */
+static bool all_finished(const profr_summary *summary)
+{
+    for (size_t i = 0; i < summary->rank_count; i++)
+        if (strcmp(summary->ranks[i].status, "complete") != 0)
+            return false;
+    return summary->missing_count == 0;
+}
+
+void profr_inquire_communication(profr_inquiry *inquiry)
+{
+    const profr_summary *summary = inquiry->summary;
+    double *claimed = PROFR_NEW(&inquiry->arena, double, summary->row_count);
+    if (!claimed || !all_finished(summary))
+        return;
+    /* Ranks that share a core wait in MPI while the others have their turn. */
+    double work = profr_row_total(&summary->rows[0], inquiry->work) / (double)summary->rank_count;
+    double unexplained = inquiry->unexplained - (inquiry->turns - 1) * work;
+    double least = fmax(2 * inquiry->least_stake, least_share_of_run * inquiry->run);
+    for (uint32_t i = (uint32_t)summary->row_count; i-- > 0;) {
+        const profr_row *row = &summary->rows[i];
+        const profr_statistic *mpi = profr_row_statistic(row, inquiry->mpi);
+        if (mpi && !mpi->estimated && !row->is_mpi_call &&
+            2 * (double)mpi->sum >= profr_row_total(row, PROFR_WALL)) {
+            double stake = fmin((double)mpi->min, unexplained);
+            if (stake >= least && claimed[i] < stake / 2) {
+                profr_inquiry_add(inquiry, (profr_lead){"communication", stake, i, PROFR_NONE, mpi,
+                                                        say_communication});
+                claimed[i] = stake;
+            }
+        }
+        if (i > 0)
+            claimed[row->parent] += claimed[i];
+    }
+}

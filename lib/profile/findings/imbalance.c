@@ -1,0 +1,106 @@
+/* Uneven work that other ranks wait for, and work that only one rank does. */
+#include "profile/findings/inquiry.h"
+
+#include <math.h>
+
+/* The MPI call in which the others wait most like the stake, or PROFR_NONE. The rank that they wait
+ * for spends least in it, unless others are as late. */
+static uint32_t find_wait(const profr_inquiry *inquiry, const profr_lead *lead)
+{
+    const profr_summary *summary = inquiry->summary;
+    uint32_t best = PROFR_NONE;
+    double best_fit = 0;
+    for (uint32_t i = 1; i < summary->row_count; i++) {
+        const profr_statistic *wall = profr_row_statistic(&summary->rows[i], PROFR_WALL);
+        if (!summary->rows[i].is_mpi_call || !wall || wall->max_rank == lead->rank)
+            continue;
+        double wait = wall->mean - (double)wall->min;
+        if (wait < lead->stake / 3)
+            continue;
+        double fit = fmin(wait / lead->stake, lead->stake / wait) + (wall->min_rank == lead->rank);
+        if (fit > best_fit) {
+            best_fit = fit;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static void say_wait(profr_inquiry *inquiry, const profr_lead *lead)
+{
+    const profr_summary *summary = inquiry->summary;
+    const char *others =
+        summary->rank_count == 2 ? ", and the other waits in " : ", and the others wait in ";
+    uint32_t call = find_wait(inquiry, lead);
+    double in_mpi = profr_row_total(&summary->rows[0], inquiry->mpi) / (double)summary->rank_count;
+    if (call != PROFR_NONE && summary->rows[call].parent == lead->row)
+        profr_say_text(inquiry, others, summary->rows[call].name);
+    else if (call != PROFR_NONE)
+        profr_say_path(inquiry, others, call);
+    else if (in_mpi >= lead->stake / 2)
+        profr_say_text(inquiry, others, "MPI");
+}
+
+static void say_imbalance(profr_inquiry *inquiry, const profr_lead *lead)
+{
+    const profr_cause *cause = lead->evidence;
+    uint32_t entered = inquiry->summary->rows[cause->row].ranks;
+    profr_say_cause(inquiry, "", cause);
+    profr_say_rank(inquiry, ": ", lead->rank);
+    profr_say_time(inquiry, " works ", (double)cause->time->max);
+    profr_say_time(inquiry, " against a mean of ", cause->time->mean);
+    if (entered < cause->time->ranks)
+        profr_sink_format(&inquiry->sentence, " (only %u of %u ranks take part)", entered,
+                          cause->time->ranks);
+    say_wait(inquiry, lead);
+    profr_say_stake(inquiry, ". Balancing it could save ", lead->stake);
+    profr_say(inquiry, ".");
+}
+
+static void say_serial(profr_inquiry *inquiry, const profr_lead *lead)
+{
+    const profr_cause *cause = lead->evidence;
+    profr_say_cause(inquiry, "", cause);
+    profr_say_rank(inquiry, ": only ", lead->rank);
+    profr_say_time(inquiry, " works here, for ", (double)cause->time->max);
+    say_wait(inquiry, lead);
+    profr_say_stake(inquiry, ". Sharing it out could save ", lead->stake);
+    profr_say(inquiry, ".");
+}
+
+/* Ranks may do different work and all be busy, so an excess costs only what others spend waiting.
+ * Where too little of that is left to bear it out, it costs what the rank works beyond the rest. */
+static double stake_of(const profr_inquiry *inquiry, const profr_cause *cause,
+                       const profr_suspect *suspect)
+{
+    double excess = profr_excess(cause->time);
+    if (suspect->slow_host_ranks) {
+        bool whole_host = 2 * profr_ranks_at_maximum(cause->time) > suspect->slow_host_ranks + 1;
+        return whole_host ? 0 : fmin(excess, suspect->surplus);
+    }
+    bool borne_out = inquiry->unexplained >= 0.75 * excess;
+    return fmin(excess, borne_out ? inquiry->unexplained : suspect->surplus);
+}
+
+void profr_inquire_imbalance(profr_inquiry *inquiry)
+{
+    profr_cause *causes;
+    size_t count = profr_causes_find(inquiry, &causes);
+    for (size_t i = 0; i < count; i++) {
+        const profr_cause *cause = &causes[i];
+        uint32_t rank = cause->time->max_rank;
+        profr_suspect *suspect = &inquiry->suspects[profr_inquiry_position(inquiry, rank)];
+        double stake = stake_of(inquiry, cause, suspect);
+        /* A child may fall just short of the limit that its parent passed. */
+        if (stake < fmin(inquiry->least_stake, profr_excess(cause->time)))
+            continue;
+        inquiry->unexplained -= stake;
+        suspect->surplus -= stake;
+        if (profr_is_serial(cause->time))
+            profr_inquiry_add(inquiry,
+                              (profr_lead){"serial", stake, cause->row, rank, cause, say_serial});
+        else if (cause->own_part || !profr_threads_explain(inquiry, cause->row))
+            profr_inquiry_add(
+                inquiry, (profr_lead){"imbalance", stake, cause->row, rank, cause, say_imbalance});
+    }
+}

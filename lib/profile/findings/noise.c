@@ -1,0 +1,43 @@
+/* How uneven a healthy run can look, above all on a busy machine. */
+#include "profile/findings/inquiry.h"
+
+#include <math.h>
+
+/* Time spent waiting for a core comes in random pieces, so it differs between ranks by about the
+ * square root of its total times this. */
+static const double piece_ns = 200e6;
+
+static const double least_ns = 100e6, least_share_of_run = 0.03, least_share_of_usual = 0.1;
+
+/* A region that hardly sleeps is off its core only when another task has that. */
+static bool was_preempted(const profr_inquiry *inquiry, const profr_row *row)
+{
+    const profr_statistic *slept = profr_row_statistic(row, inquiry->voluntary_switches);
+    const profr_statistic *ousted = profr_row_statistic(row, inquiry->involuntary_switches);
+    return slept && ousted && (double)ousted->min / 4 > (double)slept->min &&
+           profr_row_total(row, inquiry->cpu) > 0;
+}
+
+double profr_least_excess(const profr_inquiry *inquiry, const profr_row *row, double usual)
+{
+    double least = fmax(inquiry->least_stake, inquiry->least_share * usual);
+    if (!was_preempted(inquiry, row))
+        return least;
+    double on_core = profr_row_statistic(row, inquiry->cpu)->mean / fmax(1, row->threads);
+    return fmax(least, sqrt(piece_ns * fmax(0, usual - on_core)));
+}
+
+void profr_inquire_noise(profr_inquiry *inquiry)
+{
+    const profr_summary *summary = inquiry->summary;
+    inquiry->cpu = profr_summary_find_metric(summary, "cpu");
+    inquiry->voluntary_switches = profr_summary_find_metric(summary, "voluntary_switches");
+    inquiry->involuntary_switches = profr_summary_find_metric(summary, "involuntary_switches");
+    inquiry->least_stake = fmax(least_ns, least_share_of_run * inquiry->run);
+    inquiry->least_share = least_share_of_usual;
+    inquiry->turns = 1;
+    const profr_row *whole = &summary->rows[0];
+    if (was_preempted(inquiry, whole))
+        inquiry->turns =
+            fmax(1, profr_row_total(whole, PROFR_WALL) / profr_row_total(whole, inquiry->cpu));
+}

@@ -1,0 +1,85 @@
+/* Regions that last longer than they would if each rank's threads shared them evenly. */
+#include "profile/findings/inquiry.h"
+
+#include <math.h>
+
+/* For each row, from those below it. */
+typedef struct {
+    double claimed;     /* the stakes of the leads in its subtree */
+    double thread_time; /* of its children, for one thread of one rank on average */
+} node;
+
+/* The time in MPI is left out, since one thread usually makes the calls for all. */
+static double excess_of(const profr_inquiry *inquiry, const profr_row *row)
+{
+    const profr_statistic *wall = profr_row_statistic(row, PROFR_WALL);
+    const profr_statistic *mpi = profr_row_statistic(row, inquiry->mpi);
+    if (row->threads < 2 || row->is_mpi_call || !wall)
+        return 0;
+    double even = (double)row->even_threads_ns;
+    double excess = (double)wall->max - even - (mpi ? (double)mpi->max : 0);
+    return excess >= profr_least_excess(inquiry, row, even) ? excess : 0;
+}
+
+bool profr_threads_explain(const profr_inquiry *inquiry, uint32_t index)
+{
+    const profr_row *row = &inquiry->summary->rows[index];
+    if (excess_of(inquiry, row) == 0)
+        return false;
+    const profr_statistic *wall = profr_row_statistic(row, PROFR_WALL);
+    double even = (double)row->even_threads_ns, slowest = (double)wall->max;
+    double others_even = profr_row_total(row, PROFR_THREAD_SUM) / row->threads - even;
+    double others_wall = (double)wall->sum - slowest;
+    /* The slowest rank's threads are clearly less even than those of the others. */
+    return even * others_wall < 0.9 * others_even * slowest;
+}
+
+static void say_threads(profr_inquiry *inquiry, const profr_lead *lead)
+{
+    const profr_row *row = lead->evidence;
+    profr_say_path(inquiry, "", lead->row);
+    profr_say_rank(inquiry, ": the threads are uneven. On ", lead->rank);
+    profr_say_time(inquiry, " the slowest takes ",
+                   (double)profr_row_statistic(row, PROFR_WALL)->max);
+    profr_say_time(inquiry,
+                   inquiry->summary->rank_count > 1 ? ", while no rank's threads average more than "
+                                                    : " against a mean of ",
+                   (double)row->even_threads_ns);
+    profr_say_stake(inquiry, ". Balancing the threads could save ", lead->stake);
+    profr_say(inquiry, ".");
+}
+
+/* Threads may do different work and all be busy, so an excess costs at most the time for which they
+ * are in none of the parent's inner regions. */
+static double idle_time(const profr_row *rows, const node *nodes, uint32_t index)
+{
+    uint32_t parent = rows[index].parent;
+    const profr_statistic *around = profr_row_statistic(&rows[parent], PROFR_WALL);
+    if (!around || around->max < profr_row_statistic(&rows[index], PROFR_WALL)->max)
+        return INFINITY;
+    return (double)around->max - nodes[parent].thread_time;
+}
+
+void profr_inquire_threads(profr_inquiry *inquiry)
+{
+    const profr_summary *summary = inquiry->summary;
+    const profr_row *rows = summary->rows;
+    node *nodes = PROFR_NEW(&inquiry->arena, node, summary->row_count);
+    if (!nodes)
+        return;
+    for (size_t i = 1; i < summary->row_count; i++)
+        if (rows[i].threads > 1)
+            nodes[rows[i].parent].thread_time += profr_row_total(&rows[i], PROFR_THREAD_SUM) /
+                                                 rows[i].threads / (double)summary->rank_count;
+    for (uint32_t i = (uint32_t)summary->row_count - 1; i > 0; i--) {
+        double excess = excess_of(inquiry, &rows[i]);
+        double stake = excess > 0 ? fmin(excess, idle_time(rows, nodes, i)) : 0;
+        if (stake >= inquiry->least_stake && nodes[i].claimed < stake / 2) {
+            uint32_t rank = profr_row_statistic(&rows[i], PROFR_WALL)->max_rank;
+            profr_inquiry_add(
+                inquiry, (profr_lead){"uneven_threads", stake, i, rank, &rows[i], say_threads});
+            nodes[i].claimed = stake;
+        }
+        nodes[rows[i].parent].claimed += nodes[i].claimed;
+    }
+}
