@@ -20,13 +20,6 @@ typedef struct {
     PROFR_ARRAY(const char *) names; /* scratch for one path */
 } writer;
 
-const char *profr_unit_name(profr_unit unit)
-{
-    return unit == PROFR_UNIT_NANOSECONDS ? "seconds"
-           : unit == PROFR_UNIT_BYTES     ? "bytes"
-                                          : "count";
-}
-
 static void write_run(profr_json *json, const profr_summary *summary)
 {
     profr_json_break(json);

@@ -13,7 +13,4 @@ void profr_summary_write(profr_sink *sink, const profr_summary *summary);
 void profr_summary_write_rows(profr_sink *sink, const profr_summary *summary, const uint32_t *rows,
                               size_t row_count);
 
-/* As files spell it: "count", "seconds" or "bytes". */
-const char *profr_unit_name(profr_unit unit);
-
 #endif

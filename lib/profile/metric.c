@@ -67,3 +67,10 @@ const char *profr_source_name(profr_source source)
                                                      "papi",  "gpu", "user"};
     return names[source];
 }
+
+const char *profr_unit_name(profr_unit unit)
+{
+    return unit == PROFR_UNIT_NANOSECONDS ? "seconds"
+           : unit == PROFR_UNIT_BYTES     ? "bytes"
+                                          : "count";
+}

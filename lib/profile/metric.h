@@ -46,6 +46,9 @@ int profr_metric_compare(const profr_metric *first, const profr_metric *second);
 /* As files spell it: "clock", "mpi", "rusage", "papi", "gpu" or "user". */
 const char *profr_source_name(profr_source source);
 
+/* Likewise: "count", "seconds" or "bytes". */
+const char *profr_unit_name(profr_unit unit);
+
 /* Whether the source is read around calls. Where such a metric has no value it was not measured;
  * where any other has none, nothing was added to it. */
 static inline bool profr_source_is_counter(profr_source source)

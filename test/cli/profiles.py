@@ -6,6 +6,8 @@ import re
 import harness
 
 SECOND = 10**9
+AWKWARD = ["<script>alert(1)</script>", "=SUM(A1)", "a;b", 'say "hi", twice', "two\nlines",
+           "\x1b[31mred", "level 3", "in/out", "back\\slash", "+ plus", "計算", "-1", "@x", " =1"]
 
 
 def region(name, seconds, parent=None, calls=1, **more):
@@ -20,6 +22,27 @@ def rank(number, ranks, *threads, seconds=10, run=None, **more):
             "status": "complete", "elapsed_ns": round(seconds * SECOND),
             "threads": [thread if isinstance(thread, dict) else {"regions": thread}
                         for thread in threads], **more}
+
+
+def measured(number, ranks, source, regions, whole=None, unavailable=(), **more):
+    """A rank whose whole run has the first region's values, unless `whole` gives others."""
+    whole = whole or {"metrics": regions[0].get("metrics", {})}
+    names = {name for each in regions + [whole] for name in each.get("metrics", {})}
+    declared = [{"name": name, "source": source} for name in sorted(names)]
+    declared += [{"name": name, "source": source, "available": False} for name in unavailable]
+    return rank(number, ranks, {**whole, "regions": regions}, metrics=declared, **more)
+
+
+def gpu_run(directory):
+    def profile(number):
+        kernels = [{"name": "small", "launches": 1, "device_ns": 1000},
+                   {"name": "axpy", "launches": 9, "device_ns": (2 * number + 1) * SECOND}]
+        values = {"gpu_kernel": sum(each["device_ns"] for each in kernels), "gpu_launches": 10,
+                  "gpu_copy": SECOND // 2, "gpu_copy_bytes": 3 << 20}
+        parts = [region("launch", 0.001, metrics=values, kernels=kernels),
+                 region("inner", 0.0005, 0), region("host", 5)]
+        return measured(number, 2, "gpu", parts, device=f"Card {number}")
+    return save(directory, [profile(0), profile(1)])
 
 
 def worked_run():
@@ -77,6 +100,13 @@ def table(report, heading=None):
         rows[name[1]] = {column[0]: line[left:right].strip()
                          for column, left, right in zip(columns, edges, edges[1:])}
     return rows
+
+
+def grid(report, first_title, after=""):
+    """The lines of cells under that title; only for grids that have no blank cell in mid-line."""
+    rest = report[report.index(after):]
+    lines = rest[re.search(f"^ *{first_title}  ", rest, re.M).start():].split("\n\n")[0]
+    return [re.split("  +", line.strip()) for line in lines.splitlines()[1:]]
 
 
 def prose(report):

@@ -3,18 +3,10 @@
 import pytest
 
 import harness
-from cli.profiles import SECOND, prose, rank, region, regions, save, summary, table, text
+from cli.profiles import (SECOND, gpu_run, measured, prose, region, regions, save, summary, table,
+                          text)
 
 pytestmark = harness.needs("cjson")
-
-
-def measured(number, ranks, source, regions, whole=None, unavailable=(), **more):
-    """A rank whose whole run has the first region's values, unless `whole` gives others."""
-    whole = whole or {"metrics": regions[0].get("metrics", {})}
-    names = {name for each in regions + [whole] for name in each.get("metrics", {})}
-    declared = [{"name": name, "source": source} for name in sorted(names)]
-    declared += [{"name": name, "source": source, "available": False} for name in unavailable]
-    return rank(number, ranks, {**whole, "regions": regions}, metrics=declared, **more)
 
 
 def test_cpu_use_stands_beside_wall_time(tmp_path):
@@ -85,18 +77,6 @@ def test_an_event_on_some_ranks_only(tmp_path):
     assert "Measured on 1 of 2 ranks: SOME" in report and "Measured on no rank: NONE" in report
     metrics = regions(tmp_path)["a"]["metrics"]
     assert metrics["NONE"] is None and metrics["SOME"]["ranks"] == 1
-
-
-def gpu_run(directory):
-    def profile(number):
-        kernels = [{"name": "small", "launches": 1, "device_ns": 1000},
-                   {"name": "axpy", "launches": 9, "device_ns": (2 * number + 1) * SECOND}]
-        values = {"gpu_kernel": sum(each["device_ns"] for each in kernels), "gpu_launches": 10,
-                  "gpu_copy": SECOND // 2, "gpu_copy_bytes": 3 << 20}
-        parts = [region("launch", 0.001, metrics=values, kernels=kernels),
-                 region("inner", 0.0005, 0), region("host", 5)]
-        return measured(number, 2, "gpu", parts, device=f"Card {number}")
-    return save(directory, [profile(0), profile(1)])
 
 
 def test_kernels_are_listed_under_their_region(tmp_path):

@@ -82,7 +82,7 @@ def test_flat_adds_paths_without_counting_nested_time_twice(tmp_path):
 
 
 @pytest.mark.parametrize("options, message", [
-    ("--format yaml", '"yaml" is not one of: text, json'),
+    ("--format yaml", '"yaml" is not one of: text, json, csv, hatchet, folded'),
     ("--metric wal", '"wal" is not one of this run\'s metrics: calls, wall, self, thread_sum'),
     ("--sort size", '"size" is not mean, min, max, imbalance, name or one of'),
     ("--depth 0", '--depth: "0"'), ("--depth 2x", '--depth: "2x"'), ("--depth=", '--depth: ""'),
@@ -97,11 +97,13 @@ def test_no_path():
     assert "--help" in harness.profreduce(status=2).stderr
 
 
-def test_help_and_manual_list_the_same_options():
-    def options(page):
-        return set(re.findall(r"(?<![\w-])--[a-z]+", page))
-    manual = (harness.SOURCE / "docs" / "command.md").read_text()
-    assert {"--format", "--strict"} < options(text("--help")) == options(manual)
+@pytest.mark.parametrize("command, page", [([], "command.md"), (["ranks"], "ranks.md"),
+                                           (["diff"], "diff.md")])
+def test_help_and_manual_list_the_same_options(command, page):
+    def options(words):
+        return set(re.findall(r"(?<![\w-])--[a-z]+", words))
+    manual = (harness.SOURCE / "docs" / page).read_text()
+    assert {"--output", "--strict"} < options(text(*command, "--help")) == options(manual)
 
 
 def test_version():
@@ -134,19 +136,41 @@ def test_output_that_cannot_be_written(worked, tmp_path):
     assert "absent/a: No such file or directory" in run.stderr
 
 
-def write_to(descriptor, *arguments):
+def write_to(descriptor, call, worked):
+    arguments = [worked if word == "RUN" else word for word in call.split()]
     run = subprocess.run([harness.COMMAND, *arguments], stdout=descriptor, stderr=subprocess.PIPE,
                          text=True, timeout=60)
     os.close(descriptor)
     return run.returncode, run.stderr
 
 
-def test_a_full_disk_fails(worked):
-    assert write_to(os.open("/dev/full", os.O_WRONLY), worked) == (
+CALLS = ["RUN", "RUN --format csv", "RUN --format hatchet", "RUN --format folded",
+         "ranks RUN halo", "ranks --help", "diff RUN RUN", "diff RUN RUN --format json"]
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_full_disk_fails(worked, call):
+    assert write_to(os.open("/dev/full", os.O_WRONLY), call, worked) == (
         2, "profreduce: cannot write the standard output: No space left on device\n")
 
 
-def test_a_closed_pipe_ends_quietly(worked):
+@pytest.mark.parametrize("call", CALLS)
+def test_a_closed_pipe_ends_quietly(worked, call):
     reading, writing = os.pipe()
     os.close(reading)
-    assert write_to(writing, worked) == (0, "")
+    assert write_to(writing, call, worked) == (0, "")
+
+
+def test_a_pipe_that_closes_amid_the_ranks_ends_quietly(tmp_path):
+    save_lines(tmp_path, [rank(i, 200, [region(f"r{n}", 1) for n in range(50)])
+                          for i in range(200)])
+    reading, writing = os.pipe()
+    os.close(reading)
+    assert write_to(writing, "RUN --format hatchet", tmp_path) == (0, "")
+
+
+def test_a_closed_pipe_does_not_hide_a_regression(worked, tmp_path):
+    faster = save(tmp_path / "faster", [rank(0, 1, [], seconds=1)])
+    reading, writing = os.pipe()
+    os.close(reading)
+    assert write_to(writing, f"diff {faster} RUN --fail-over 5", worked)[0] == 1

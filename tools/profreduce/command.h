@@ -4,14 +4,15 @@
 
 #include "base/sink.h"
 
-/* 1 is kept for a regression. */
-enum { PROFR_EXIT_OK = 0, PROFR_EXIT_TROUBLE = 2 };
+enum { PROFR_EXIT_OK = 0, PROFR_EXIT_REGRESSION = 1, PROFR_EXIT_TROUBLE = 2 };
 
 /* Writes the lines of --help that list the commands. */
 void profr_command_list(profr_sink *sink);
 
 int profr_command_summary(int argc, char **argv);
 int profr_command_run(int argc, char **argv);
+int profr_command_ranks(int argc, char **argv);
+int profr_command_diff(int argc, char **argv);
 int profr_command_info(int argc, char **argv);
 
 #endif

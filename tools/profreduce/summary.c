@@ -1,11 +1,13 @@
 /* profreduce PATH... */
 #include "command.h"
 #include "load.h"
+#include "options.h"
 #include "output.h"
 
 #include "base/message.h"
 #include "format/summary_write.h"
 #include "profile/efficiency.h"
+#include "report/exports.h"
 #include "report/text.h"
 
 #include <getopt.h>
@@ -32,6 +34,7 @@ static const char help[] =
     "  profreduce prof-heat-*/ --min 1\n"
     "  profreduce out --flat --metric self\n"
     "  profreduce out --filter 'halo*' --format json -o halo.json\n"
+    "  profreduce out --format folded | flamegraph.pl >flame.svg\n"
     "\n"
     "Exit status: 0, also for a partial run; 2 for a wrong call, no usable input, output that\n"
     "could not be written, or any gap under --strict.\n";
@@ -52,6 +55,9 @@ typedef struct {
 static const format formats[] = {
     {"text", profr_report_view, false, "the table (the default)"},
     {"json", write_json, false, "every statistic, as in summary.json"},
+    {"csv", profr_report_csv, false, "a line for each region and metric, for a spreadsheet"},
+    {"hatchet", profr_report_hatchet, true, "each rank's values, for Hatchet's from_caliper"},
+    {"folded", profr_report_stacks, false, "stacks for flamegraph.pl, of self time or --metric"},
 };
 
 static const char *const sort_names[] = {[PROFR_SORT_MEAN] = "mean",
@@ -74,7 +80,8 @@ static void fill_help(profr_sink *sink, const void *unused)
     profr_sink_text(sink, "Where an MPI program's time goes, and which rank holds the others up.\n"
                           "\nUsage:\n");
     profr_command_list(sink);
-    profr_sink_text(sink, "\nPATH is a run's directory, rank files, a ranks.jsonl or a "
+    profr_sink_text(sink, "Each command has a --help of its own.\n"
+                          "\nPATH is a run's directory, rank files, a ranks.jsonl or a "
                           "summary.json.\n\nFormats:\n");
     for (size_t i = 0; i < PROFR_LENGTH(formats); i++)
         profr_sink_format(sink, "  %-9s%s\n", formats[i].name, formats[i].purpose);
@@ -112,16 +119,6 @@ static bool parse_depth(const char *text, uint32_t *depth)
     return !*end && value >= 1;
 }
 
-static bool parse_percent(const char *text, double *percent)
-{
-    char *end;
-    *percent = strtod(text, &end);
-    if (end > text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= 100)
-        return true;
-    profr_message("--min: \"%s\" is not a percentage from 0 to 100, such as 0.5", text);
-    return false;
-}
-
 enum { FORMAT = 256, METRIC, SORT, FLAT, DEPTH, MIN, FILTER, STRICT, VERSION };
 
 static bool take_option(int option, request *wanted)
@@ -132,7 +129,7 @@ static bool take_option(int option, request *wanted)
     case DEPTH:
         return parse_depth(optarg, &wanted->view.depth);
     case MIN:
-        return parse_percent(optarg, &wanted->view.min_percent);
+        return profr_option_percent("--min", optarg, 100, &wanted->view.min_percent);
     case 'o':
         wanted->output = optarg;
         return true;
@@ -179,28 +176,11 @@ static bool parse_options(int argc, char **argv, request *wanted)
     return optind < argc || wanted->answer;
 }
 
-/* `others` lists what the option takes apart from metrics. */
-static bool find_metric(const profr_summary *summary, const char *option, const char *others,
-                        const char *name, uint32_t *metric)
-{
-    enum { MOST_LISTED = 60 };
-    *metric = profr_summary_find_metric(summary, name);
-    if (*metric != PROFR_NONE)
-        return true;
-    profr_sink names = profr_sink_to_memory();
-    for (size_t i = 0; i < summary->metric_count && i <= MOST_LISTED; i++)
-        profr_sink_format(&names, "%s%.100s", i ? ", " : "",
-                          i < MOST_LISTED ? summary->metrics[i].metric.name : "...");
-    profr_message("%s: \"%s\" is not %sone of this run's metrics: %s", option, name, others,
-                  profr_sink_string(&names));
-    profr_sink_close(&names);
-    return false;
-}
-
 static bool resolve_names(const profr_summary *summary, request *wanted)
 {
     profr_view_options *view = &wanted->view;
-    if (wanted->metric && !find_metric(summary, "--metric", "", wanted->metric, &view->metric))
+    if (wanted->metric &&
+        !profr_option_metric(summary, "--metric", "", wanted->metric, &view->metric))
         return false;
     view->keeps_wall = wanted->metric != NULL;
     /* The usual order is by mean wall time; any other is by the figures that the table shows. */
@@ -213,31 +193,8 @@ static bool resolve_names(const profr_summary *summary, request *wanted)
             return true;
         }
     }
-    return find_metric(summary, "--sort", "mean, min, max, imbalance, name or ", wanted->sort,
-                       &view->sort_metric);
-}
-
-static bool has_no_gaps(const profr_loaded *loaded)
-{
-    const profr_summary *summary = &loaded->summary;
-    size_t missing = summary->run.ranks - summary->rank_count, unfinished = 0;
-    for (size_t i = 0; i < summary->rank_count; i++)
-        unfinished += strcmp(summary->ranks[i].status, "complete") != 0;
-    if (missing + unfinished + loaded->skipped == 0)
-        return true;
-    profr_message("--strict: the run has gaps (missing ranks: %zu, unfinished ranks: %zu, skipped "
-                  "profiles: %zu)",
-                  missing, unfinished, loaded->skipped);
-    return false;
-}
-
-/* A summary that was made from rank files can be made again; what it was made from cannot. */
-static bool spares_input(const request *wanted, const profr_loaded *loaded)
-{
-    if (!wanted->output || !profr_loaded_came_from(loaded, wanted->output))
-        return true;
-    profr_message("-o: %s is an input, and would be lost; choose another file", wanted->output);
-    return false;
+    return profr_option_metric(summary, "--sort", "mean, min, max, imbalance, name or ",
+                               wanted->sort, &view->sort_metric);
 }
 
 typedef struct {
@@ -253,7 +210,7 @@ static void fill_document(profr_sink *sink, const void *content)
 
 static bool report(request *wanted, const profr_loaded *loaded)
 {
-    if (!resolve_names(&loaded->summary, wanted) || !spares_input(wanted, loaded))
+    if (!resolve_names(&loaded->summary, wanted) || !profr_option_spares(wanted->output, loaded))
         return false;
     const format *chosen = wanted->format;
     const profr_rank_source *ranks =
@@ -267,7 +224,7 @@ static bool report(request *wanted, const profr_loaded *loaded)
         profr_message("not enough memory for the report");
     ok = ok && profr_output(wanted->output, fill_document, &shown);
     profr_view_free(&shown.view);
-    return ok && (!wanted->strict || has_no_gaps(loaded));
+    return ok && (!wanted->strict || profr_option_strict(loaded, "the run"));
 }
 
 int profr_command_summary(int argc, char **argv)

@@ -1,0 +1,64 @@
+#include "report/address.h"
+
+static bool needs_backslash(const profr_row *row, const char *at)
+{
+    return *at == '/' || *at == '\\' ||
+           (at == row->name && !row->is_kernel && strncmp(at, "+ ", 2) == 0);
+}
+
+void profr_address_write(profr_sink *sink, const profr_summary *summary, uint32_t index)
+{
+    const profr_row *row = &summary->rows[index];
+    if (row->depth > 1)
+        profr_address_write(sink, summary, row->parent);
+    if (row->depth != 1)
+        profr_sink_char(sink, '/');
+    if (row->is_kernel)
+        profr_sink_text(sink, "+ ");
+    for (const char *at = row->name; *at; at++) {
+        if (needs_backslash(row, at))
+            profr_sink_char(sink, '\\');
+        profr_sink_char(sink, *at);
+    }
+}
+
+/* Moves `end` back over the character, if that is what stands before it. */
+static bool take_last(const char *text, const char **end, char character)
+{
+    return *end > text && *--*end == character;
+}
+
+static bool take_name(const char *text, const char **end, const profr_row *row, bool escaped)
+{
+    for (const char *at = row->name + strlen(row->name); at > row->name;) {
+        at--;
+        if (!take_last(text, end, *at) ||
+            (escaped && needs_backslash(row, at) && !take_last(text, end, '\\')))
+            return false;
+    }
+    return !escaped || !row->is_kernel || (take_last(text, end, ' ') && take_last(text, end, '+'));
+}
+
+static profr_match match_spelling(const profr_row *rows, uint32_t row, const char *text,
+                                  bool escaped)
+{
+    for (const char *end = text + strlen(text);
+         row != 0 && take_name(text, &end, &rows[row], escaped); row = rows[row].parent) {
+        if (end == text && rows[row].parent != 0)
+            return PROFR_MATCH_END;
+        if (end == text)
+            return escaped ? PROFR_MATCH_ADDRESS : PROFR_MATCH_PATH;
+        if (!take_last(text, &end, '/'))
+            break;
+    }
+    return PROFR_MATCH_NONE;
+}
+
+profr_match profr_address_match(const profr_summary *summary, uint32_t row, const char *text)
+{
+    if (row == 0)
+        return strcmp(text, "/") == 0 ? PROFR_MATCH_ADDRESS : PROFR_MATCH_NONE;
+    profr_match escaped = match_spelling(summary->rows, row, text, true);
+    profr_match plain = match_spelling(summary->rows, row, text, false);
+    return escaped > plain ? escaped : plain;
+}

@@ -1,0 +1,97 @@
+#include "region.h"
+
+#include "base/message.h"
+#include "base/spelling.h"
+#include "report/address.h"
+
+#include <stdlib.h>
+
+enum { MOST_LISTED = 20 };
+
+typedef struct {
+    uint32_t row;
+    profr_match match;
+    size_t distance;
+} candidate;
+
+static const char *spell(profr_sink *scratch, const profr_summary *summary, uint32_t row)
+{
+    scratch->length = 0;
+    profr_address_write(scratch, summary, row);
+    return profr_sink_string(scratch);
+}
+
+/* Part of a long name is as good a guess as one wrong letter. */
+static size_t distance_to(const char *text, const char *name, const char *address)
+{
+    if (strcasestr(name, text))
+        return 1;
+    size_t by_name = profr_spelling_distance(text, name);
+    size_t by_address = profr_spelling_distance(text, address);
+    return by_name < by_address ? by_name : by_address;
+}
+
+static int compare_candidates(const void *first, const void *second)
+{
+    const candidate *a = first, *b = second;
+    if (a->match != b->match)
+        return a->match > b->match ? -1 : 1;
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+static void list(const profr_summary *summary, const candidate *candidates, size_t count,
+                 profr_sink *scratch)
+{
+    for (size_t i = 0; i < count && i < MOST_LISTED; i++)
+        profr_message("  %s%s", spell(scratch, summary, candidates[i].row),
+                      candidates[i].row == 0 ? " (the whole run)" : "");
+    if (count > MOST_LISTED)
+        profr_message("  ... and %zu more; the run's report has them all", count - MOST_LISTED);
+}
+
+static uint32_t choose(const profr_summary *summary, const char *text, candidate *candidates,
+                       profr_sink *scratch)
+{
+    size_t matches = 0;
+    for (uint32_t row = 0; row < summary->row_count; row++) {
+        candidates[row] = (candidate){row, profr_address_match(summary, row, text), 0};
+        matches += candidates[row].match != PROFR_MATCH_NONE;
+    }
+    for (uint32_t row = 0; matches == 0 && row < summary->row_count; row++)
+        candidates[row].distance =
+            row ? distance_to(text, summary->rows[row].name, spell(scratch, summary, row))
+                : SIZE_MAX;
+    qsort(candidates, summary->row_count, sizeof *candidates, compare_candidates);
+    if (matches == 0) {
+        profr_message("this run has no region \"%s\"; its regions, the most alike first:", text);
+        list(summary, candidates, summary->row_count, scratch);
+        return PROFR_NONE;
+    }
+    if (matches > 1 && candidates[1].match == candidates[0].match) {
+        profr_message("\"%s\" could be any of %zu regions; give one of these paths:", text,
+                      matches);
+        list(summary, candidates, matches, scratch);
+        return PROFR_NONE;
+    }
+    if (matches > 1) {
+        profr_message("\"%s\" is taken as a whole path; it could also have meant:", text);
+        list(summary, candidates + 1, matches - 1, scratch);
+    }
+    return candidates[0].row;
+}
+
+uint32_t profr_region_find(const profr_summary *summary, const char *text)
+{
+    candidate *candidates = calloc(summary->row_count, sizeof *candidates);
+    if (!candidates) {
+        profr_message("not enough memory to find the region");
+        return PROFR_NONE;
+    }
+    profr_sink scratch = profr_sink_to_memory();
+    uint32_t row = choose(summary, text, candidates, &scratch);
+    profr_sink_close(&scratch);
+    free(candidates);
+    return row;
+}

@@ -1,0 +1,11 @@
+/* The region that a user's words stand for. */
+#ifndef PROFR_TOOL_REGION_H
+#define PROFR_TOOL_REGION_H
+
+#include "profile/summary.h"
+
+/* The row that matches `text` best, by report/address.h. PROFR_NONE, after a message that lists
+ * the candidates, if several match equally or none does. */
+uint32_t profr_region_find(const profr_summary *summary, const char *text);
+
+#endif
