@@ -4,9 +4,8 @@
 #include "record/sampling.h"
 
 /* Shares of a region's time. Calls that cannot be judged are passed over up to the first. Long
- * calls that were all missed are judged by the short ones up to the second, which is generous
- * because on a busy core they are mostly short calls that were preempted. */
-static const double negligible_share = 0.05, dominant_share = 0.9;
+ * calls that were all missed are judged by the short ones up to the second. */
+static const double negligible_share = 0.05, dominant_share = 0.5;
 
 typedef struct {
     profr_quality quality;
@@ -42,7 +41,8 @@ static void weigh(const profr_recording *recording, const coverage *time, scalin
 static scaling choose_scaling(const profr_recording *recording, const profr_samples *samples,
                               profr_place_time time, bool open_call_read)
 {
-    scaling result = {PROFR_EXACT, {1, 1, 1}, PROFR_GROUPS};
+    scaling result = {
+        PROFR_GET(samples->inferred) ? PROFR_ESTIMATED : PROFR_EXACT, {1, 1, 1}, PROFR_GROUPS};
     uint64_t read[PROFR_GROUPS], all_read = 0, calls_read = PROFR_GET(samples->calls_read);
     uint64_t unread_long = PROFR_GET(samples->missed_long_ticks);
     uint64_t long_calls = PROFR_GET(samples->long_calls);

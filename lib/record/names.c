@@ -22,7 +22,7 @@ static _Atomic size_t pattern_count;
 
 static size_t slots_in(unsigned table)
 {
-    return table ? (size_t)1 << table : 0;
+    return table > 0 && table < MOST_BITS ? (size_t)1 << table : 0;
 }
 
 /* The slot that holds the name, or the empty one where it belongs. */

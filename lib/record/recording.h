@@ -77,7 +77,8 @@ typedef struct profr_thread {
 
     void *source_states[PROFR_MOST_SOURCES];
     unsigned open_sources, working_sources; /* a bit for each */
-    uint64_t *readings; /* the counters at each depth's start, and a spare row */
+    uint64_t *readings;      /* the counters at each depth's start, and two spare rows */
+    uint64_t latest_reading; /* when the first spare row was read, in ticks; or 0 */
     uint64_t random;
     profr_shared reading_count;
 

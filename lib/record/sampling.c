@@ -8,6 +8,8 @@ enum {
     FREE_READINGS = 4,
     CALIBRATION_ROUNDS = 24,
     LATEST_ROW = PROFR_MAX_DEPTH + 1,
+    EARLIER_ROW,
+    ROWS
 };
 
 static uint64_t *row_at(const profr_thread *thread, size_t row)
@@ -15,18 +17,27 @@ static uint64_t *row_at(const profr_thread *thread, size_t row)
     return thread->readings + row * thread->recording->counter_count;
 }
 
+/* Ahead of a reading, so that page faults of ours are not counted as the region's. */
+static void touch_row(const profr_thread *thread, size_t row)
+{
+    memset(row_at(thread, row), 0, thread->recording->counter_count * sizeof(uint64_t));
+}
+
 void profr_sampling_open(profr_thread *thread)
 {
     const profr_recording *recording = thread->recording;
     if (!thread->readings && recording->counter_count > 0)
         thread->readings =
-            PROFR_NEW(&thread->tree.arena, uint64_t, (LATEST_ROW + 1) * recording->counter_count);
+            PROFR_NEW(&thread->tree.arena, uint64_t, ROWS * recording->counter_count);
     for (size_t i = 0; thread->readings && i < recording->options.source_count; i++) {
         const profr_counter_source *source = recording->options.sources[i];
         if (source->open(source, &thread->source_states[i]))
             thread->open_sources |= 1U << i;
     }
     thread->working_sources = thread->open_sources;
+    thread->latest_reading = 0;
+    if (thread->readings)
+        touch_row(thread, LATEST_ROW);
     thread->random = profr_hash_mix(thread->random, thread->number + 1) | 1;
 }
 
@@ -52,8 +63,10 @@ static void read_into(profr_thread *thread, size_t row)
 
 void profr_sampling_read_now(profr_thread *thread)
 {
-    if (thread->readings)
-        read_into(thread, LATEST_ROW);
+    if (!thread->readings)
+        return;
+    read_into(thread, LATEST_ROW);
+    thread->latest_reading = profr_clock_ticks();
 }
 
 uint64_t profr_sampling_since(const profr_thread *thread, const profr_place *place, size_t counter)
@@ -101,10 +114,7 @@ void profr_sampling_begin(profr_thread *thread, profr_place *place)
     place->countdown = INT32_MAX;
     if (!thread->readings || (!profr_samples_of(place) && !make_samples(thread, place)))
         return;
-    /* Touched first, so that page faults of ours are not counted as the region's. */
-    size_t row_size = thread->recording->counter_count * sizeof(uint64_t);
-    memset(row_at(thread, place->depth), 0, row_size);
-    memset(row_at(thread, LATEST_ROW), 0, row_size);
+    touch_row(thread, place->depth);
     place->being_read = true;
     place->alarm = 0;
     read_into(thread, place->depth);
@@ -134,6 +144,42 @@ static int32_t calls_until_affordable(profr_thread *thread, const profr_place *p
     return calls < INT32_MAX ? (int32_t)calls : INT32_MAX;
 }
 
+static void note_reading(profr_thread *thread, profr_samples *samples)
+{
+    PROFR_SET(samples->lost_sources, PROFR_GET(samples->lost_sources) | ~thread->working_sources);
+    PROFR_ADD(thread->reading_count, 1);
+}
+
+/* A long call came unforeseen: it stalled, was preempted, or did something else for once. Short
+ * calls say nothing of that, but the rise since the thread's last reading does, if that reading was
+ * shortly before the call. The gap is taken to have gone as the short calls do. */
+static void infer_long_call(profr_thread *thread, const profr_place *place, profr_samples *samples,
+                            uint64_t duration)
+{
+    size_t count = thread->recording->counter_count;
+    uint64_t start = PROFR_GET(place->start), gap = start - thread->latest_reading;
+    PROFR_ADD(samples->long_calls, 1);
+    if (!thread->latest_reading || gap > duration) {
+        PROFR_ADD(samples->missed_long_ticks, duration);
+        return;
+    }
+    memcpy(row_at(thread, EARLIER_ROW), row_at(thread, LATEST_ROW), count * sizeof(uint64_t));
+    profr_sampling_read_now(thread);
+    double gap_share = (double)gap / (double)profr_max(1, samples->ticks[PROFR_SHORT_CALLS]);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t rise =
+            profr_subtract(row_at(thread, LATEST_ROW)[i], row_at(thread, EARLIER_ROW)[i]);
+        double in_gap = gap_share * (double)samples->sums[PROFR_SHORT_CALLS * count + i];
+        const profr_counter_habit *habit = &thread->recording->habits[i];
+        if (habit->scales)
+            PROFR_ADD(samples->sums[PROFR_LONG_CALLS * count + i],
+                      profr_subtract(rise, profr_round(in_gap) + habit->bias));
+    }
+    PROFR_ADD(samples->ticks[PROFR_LONG_CALLS], duration);
+    PROFR_SET(samples->inferred, true);
+    note_reading(thread, samples);
+}
+
 void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t duration)
 {
     const profr_recording *recording = thread->recording;
@@ -142,13 +188,12 @@ void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t durat
         return;
     if (!place->being_read) {
         if (duration >= recording->long_ticks) {
-            PROFR_ADD(samples->missed_long_ticks, duration);
-            PROFR_ADD(samples->long_calls, 1);
+            infer_long_call(thread, place, samples, duration);
             place->countdown = 0;
         }
         return;
     }
-    read_into(thread, LATEST_ROW);
+    profr_sampling_read_now(thread);
     place->being_read = false;
     uint64_t calls_read = PROFR_GET(samples->calls_read);
     profr_group group = profr_sampling_group(recording, calls_read, duration);
@@ -158,7 +203,6 @@ void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t durat
     PROFR_ADD(samples->ticks[group], duration);
     PROFR_ADD(samples->long_calls, group == PROFR_LONG_CALLS);
     PROFR_SET(samples->calls_read, calls_read + 1);
-    PROFR_SET(samples->lost_sources, PROFR_GET(samples->lost_sources) | ~thread->working_sources);
-    PROFR_ADD(thread->reading_count, 1);
+    note_reading(thread, samples);
     place->countdown = calls_until_affordable(thread, place, samples);
 }

@@ -14,7 +14,8 @@ typedef struct profr_samples {
     profr_shared folded_calls;      /* recursive ones, which are never timed or read */
     profr_shared missed_long_ticks; /* long calls that came unforeseen, and were not read */
     _Atomic unsigned lost_sources;  /* a bit for each that failed during some call */
-    profr_shared sums[];            /* for each group and counter */
+    _Atomic bool inferred; /* some long call's values come from readings around more than it */
+    profr_shared sums[];   /* for each group and counter */
 } profr_samples;
 
 /* Both are called on the thread itself. Closing twice is harmless. */

@@ -36,11 +36,8 @@ def test_middling_regions_are_marked_estimates_near_the_truth(within, faults):
     assert estimated(within, "middling", faults)
     assert estimated(within, "middling", "cpu")
     cpu = float(within.stdout)
-    # Scaling is by wall time, so time lost to other processes may be taken for work. On a quiet
-    # machine this is 1.
-    stretch = max(1, total(within, "middling", "wall") / cpu)
-    assert 0.8 <= total(within, "middling", faults) / 3000 <= 1.2 * stretch
-    assert 0.8 <= total(within, "middling", "cpu") / cpu <= 1.2 * stretch
+    assert 0.8 <= total(within, "middling", faults) / 3000 <= 1.2
+    assert 0.8 <= total(within, "middling", "cpu") / cpu <= 1.2
 
 
 @unsanitized("a reading costs so much more that these regions are too short")

@@ -108,7 +108,8 @@ def test_at_the_time_limit_a_quick_rank_does_not_get_a_slow_one_killed(tmp_path,
     assert [ending(run, rank) for rank in range(4)] == [("signal", "SIGTERM")] * 4
     assert len(run.rank_file(2)["threads"][0]["regions"]) == 40002
     report = profreduce(run.output).stdout
-    assert re.search(r"ranks 0-2 +in step/halo", report) and re.search(r"rank 3 +in step/io", report)
+    assert re.search(r"ranks 0-2 +in step/halo", report)
+    assert re.search(r"rank 3 +in step/io", report)
 
 
 @with_mpi

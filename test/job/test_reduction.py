@@ -14,7 +14,8 @@ SUMMARIES = ["summary.json", "summary.txt"]
 
 def test_the_summary_is_the_union_of_unlike_ranks(tmp_path):
     script = """mpi init 0:+a 0:-a !6:+b !6:-b !6:+a !6:count=2 !6:-a 2:+a 2:-a 2:+a 2:-a
-                5:+lonely 5:sleep=0.1 5:-lonely 1:+b 1:+a 1:-a 1:-b finalize expect_no_message mpi_end"""
+                5:+lonely 5:sleep=0.1 5:-lonely 1:+b 1:+a 1:-a 1:-b
+                finalize expect_no_message mpi_end"""
     run = play(tmp_path, script, ranks=7)
     assert {path: region["ranks"] for path, region in run.regions.items()} == {
         "": 7, "a": 6, "b": 6, "b/a": 1, "lonely": 1}

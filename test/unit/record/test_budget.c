@@ -134,15 +134,28 @@ TEST(a_region_that_turns_long_is_read_again_at_once_and_scaled_apart)
     work("phases", 100010, 10000, 10);
     uint64_t before = readings;
     work("phases", 10, 50 * LONG_NS, 1);
-    assert_in_range(readings - before, 18, 20);
+    assert_in_range(readings - before, 19, 20);
     finish();
     assert_events("phases", 1000110, true);
 }
 
-TEST(a_dominant_call_that_went_unread_leaves_no_value)
+TEST(time_lost_to_preemption_is_not_taken_for_work)
+{
+    record_within(0.005);
+    for (int slice = 0; slice < 100; slice++) {
+        work("preempted", 299, 10000, 10);
+        work("preempted", 1, 3000000, 10);
+    }
+    finish();
+    assert_in_range(amount("preempted", "events"), 299000, 301000);
+    assert_true(statistic("preempted", "events")->estimated);
+}
+
+TEST(a_dominant_call_with_no_reading_near_it_leaves_no_value)
 {
     record_within(0.005);
     work("stall", 5, 2000, 10);
+    elapse(2000000000);
     work("stall", 1, 1000000000, 0);
     finish();
     assert_null(statistic("stall", "events"));
@@ -221,7 +234,8 @@ int main(void)
         cmocka_unit_test(the_first_call_and_the_peak_are_never_scaled),
         cmocka_unit_test(samples_do_not_fall_in_step_with_the_program),
         cmocka_unit_test(a_region_that_turns_long_is_read_again_at_once_and_scaled_apart),
-        cmocka_unit_test(a_dominant_call_that_went_unread_leaves_no_value),
+        cmocka_unit_test(time_lost_to_preemption_is_not_taken_for_work),
+        cmocka_unit_test(a_dominant_call_with_no_reading_near_it_leaves_no_value),
         cmocka_unit_test(recursive_calls_do_not_make_a_region_look_short),
         cmocka_unit_test(an_open_call_on_this_thread_is_read_without_ending_it),
         cmocka_unit_test(a_source_that_fails_voids_only_the_regions_that_it_touched),
