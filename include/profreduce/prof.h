@@ -131,7 +131,7 @@ static inline void profr_leave_scope_(const profr_scope *scope)
 #ifdef __cplusplus
 #define PROFR_CONSTANT_(constant, value) constexpr int constant(value)
 #else
-#define PROFR_CONSTANT_(constant, value) enum { constant = (value) }
+#define PROFR_CONSTANT_(constant, value) const int constant = __builtin_choose_expr(value, 1, 0)
 #endif
 
 /* The site's name is fixed and local. A numbered one would differ between the files that include

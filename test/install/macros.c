@@ -94,6 +94,9 @@ static void one_site_with_many_names(void)
         PROF_SCOPE(table[i]);
         PROF_SCOPE(i ? "odd" : "even");
         PROF_SCOPE(&"suffix"[i]);
+#ifndef __cplusplus
+        PROF_SCOPE(((char[]){(char)('p' + i), 0}));
+#endif
     }
     const char *once[] = {"x", "y", "first", "second", "odd", "even", "suffix", "uffix"};
     for (size_t i = 0; i < sizeof once / sizeof *once; i++)
