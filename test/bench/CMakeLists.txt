@@ -51,6 +51,11 @@ if(PROFR_HAVE_MPI)
     profr_benchmark(profreduce init init.c)
     target_link_libraries(bench_profreduce_init PRIVATE MPI::MPI_C)
 endif()
+if(PROFR_HAVE_MPI AND OpenMP_C_FOUND)
+    profr_benchmark(profreduce heat ${PROJECT_SOURCE_DIR}/examples/heat/heat.c)
+    target_link_libraries(bench_profreduce_heat PRIVATE
+        profreduce::pmpi MPI::MPI_C OpenMP::OpenMP_C)
+endif()
 profr_benchmark(profreduce overhead overhead.c)
 profr_benchmark(profreduce dying dying.c)
 

@@ -9,6 +9,7 @@ from typing import Callable, Iterator
 
 import life_cycle
 import region_cost
+import saving
 from figures import Figure, table
 from programs import Programs, Unavailable, expect
 
@@ -31,6 +32,7 @@ SECTIONS: dict[str, Callable[[Programs], Iterator[Figure]]] = {
     "init": life_cycle.init,
     "finalize": life_cycle.finalize,
     "dying": life_cycle.dying,
+    "saving": saving.saving,
     "scale": scale,
 }
 
