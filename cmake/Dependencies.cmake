@@ -63,7 +63,7 @@ if(PROFR_HAVE_FORTRAN)
 endif()
 
 # NVTX is headers alone, which come with the CUDA toolkit. NVTX_ROOT says where to look first.
-profr_dependency(NVTX "forwarding of regions to NVTX")
+profr_dependency(NVTX "NVTX ranges, received and forwarded")
 if(PROFREDUCE_NVTX)
     find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h
         HINTS ${NVTX_ROOT} ENV NVTX_ROOT ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH

@@ -1,3 +1,4 @@
+add_subdirectory(annotations)
 add_subdirectory(forward)
 if(PROFR_HAVE_MPI)
     add_subdirectory(pmpi)

@@ -253,6 +253,12 @@ void profr_lifecycle_autostart(void)
         serve(autostart, NULL);
 }
 
+void profr_lifecycle_autostart_alone(void)
+{
+    if (!profr_mpi_busy && profr_transport_state() == PROFR_MPI_ABSENT)
+        profr_lifecycle_autostart();
+}
+
 void profr_lifecycle_abort(void)
 {
     const profr_session *session = active;

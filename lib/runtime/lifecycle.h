@@ -10,6 +10,9 @@
 /* `comm` points to an MPI_Comm, or is NULL for the world. */
 void profr_lifecycle_init(const void *comm);
 
+/* Like profr_lifecycle_autostart, but never collective: it does nothing once MPI has started. */
+void profr_lifecycle_autostart_alone(void);
+
 /* The rest are exported for the bridges alone. */
 
 /* Under `profreduce run`, and at most once in a process, starts a run or takes over the one under

@@ -1,6 +1,7 @@
 #include "run_environment.h"
 
 #include "base/array.h"
+#include "bridge/annotations/receiving.h"
 #include "runtime/lifecycle.h"
 
 #include <errno.h>
@@ -47,9 +48,19 @@ static bool preload(const char *directory, profr_arena *arena)
 {
     if (strchr(directory, ' '))
         return add("LD_LIBRARY_PATH", directory, LAST, arena) &&
-               add("LD_PRELOAD", PROFR_PRELOADED, FIRST, arena);
-    return add("LD_PRELOAD", profr_arena_format(arena, "%s/" PROFR_PRELOADED, directory), FIRST,
-               arena);
+               add("LD_PRELOAD", PROFR_PRELOADED ":" PROFR_RECEIVER, FIRST, arena);
+    return add("LD_PRELOAD",
+               profr_arena_format(arena, "%s/" PROFR_PRELOADED ":%s/" PROFR_RECEIVER, directory,
+                                  directory),
+               FIRST, arena);
+}
+
+/* NVTX and Kokkos each load one tool, so one that is named already stays. */
+static bool ask_for_annotations(const char *directory, profr_arena *arena)
+{
+    const char *receiver = profr_arena_format(arena, "%s/" PROFR_RECEIVER, directory);
+    return receiver && (!PROFR_HAVE_NVTX || setenv("NVTX_INJECTION64_PATH", receiver, 0) == 0) &&
+           (getenv("KOKKOS_PROFILE_LIBRARY") || setenv("KOKKOS_TOOLS_LIBS", receiver, 0) == 0);
 }
 
 bool profr_run_prepare_environment(profr_arena *arena, profr_error *error)
@@ -60,7 +71,8 @@ bool profr_run_prepare_environment(profr_arena *arena, profr_error *error)
     if (strchr(directory, ':'))
         return profr_fail(error, "the loader cannot preload from %s, which has a colon in it",
                           directory);
-    bool done = preload(directory, arena) && setenv(PROFR_AUTOSTART, "1", 1) == 0 &&
+    bool done = preload(directory, arena) && ask_for_annotations(directory, arena) &&
+                setenv(PROFR_AUTOSTART, "1", 1) == 0 &&
                 /* A program built with AddressSanitizer would refuse to start behind a preload. */
                 add("ASAN_OPTIONS", "verify_asan_link_order=0", FIRST, arena);
     return done || profr_fail(error, "cannot set the environment: %s", strerror(ENOMEM));

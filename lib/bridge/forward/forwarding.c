@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/warnings.h"
+#include "bridge/annotations/receiving.h"
 #include "bridge/forward/tool.h"
 
 #include <stdatomic.h>
@@ -32,6 +33,9 @@ bool profr_forwarding_accepts(const char *item)
 
 static unsigned started(const char *name)
 {
+    if (profr_relaying)
+        return 0;
+    profr_relaying = true;
     unsigned pushed = atomic_load_explicit(&connected, memory_order_acquire);
     for (size_t i = 0; i < PROFR_LENGTH(tools); i++) {
         if (pushed >> i & 1 && !tools[i]->push(name)) {
@@ -42,6 +46,7 @@ static unsigned started(const char *name)
                        tools[i]->name, name);
         }
     }
+    profr_relaying = false;
     return pushed;
 }
 
@@ -68,11 +73,14 @@ static bool connect_if_wanted(const profr_forward_tool *tool, const profr_forwar
     if (!named && !automatic)
         return false;
     profr_error why;
-    if (tool->connect(request, &why))
+    const char *injection = getenv("NVTX_INJECTION64_PATH");
+    bool received = tool == &profr_forward_nvtx && profr_is_receiver(injection);
+    if (received)
+        profr_fail(&why, "profreduce run is the only tool listening; start it under the other one");
+    else if (tool->connect(request, &why))
         return true;
     /* Under "auto", silence is right unless a tool has asked for ranges. */
-    const char *injection = getenv("NVTX_INJECTION64_PATH");
-    if (named || (injection && *injection))
+    if (named || (injection && *injection && !received))
         profr_warn("forward_unavailable", tool->name, NULL, 1,
                    "PROF_FORWARD: regions are not passed to %s: %s.", tool->name, why.text);
     return false;

@@ -1,12 +1,15 @@
 #include "bridge/forward/symbols.h"
 
+#include "bridge/annotations/receiving.h"
+
 #include <dlfcn.h>
 #include <string.h>
 
 static bool find_in(void *library, const profr_symbol_pair *pair, void *begin, void *end)
 {
     void *first = dlsym(library, pair->begin), *second = dlsym(library, pair->end);
-    if (!first || !second)
+    Dl_info home;
+    if (!first || !second || (dladdr(first, &home) && profr_is_receiver(home.dli_fname)))
         return false;
     memcpy(begin, &first, sizeof first);
     memcpy(end, &second, sizeof second);

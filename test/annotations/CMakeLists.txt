@@ -1,0 +1,45 @@
+# These programs know nothing of profreduce. With MPI they are jobs of several ranks.
+if(PROFR_HAVE_MPI AND PROFR_HAVE_CJSON)
+    enable_language(CXX)
+
+    function(profr_annotated_program name)
+        add_executable(${name} ${ARGN})
+        target_link_libraries(${name} PRIVATE MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
+        target_compile_definitions(${name} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+        if(PROFREDUCE_SANITIZE)
+            target_link_options(${name} PRIVATE -fsanitize=${PROFREDUCE_SANITIZE})
+        endif()
+        set_target_properties(${name} PROPERTIES CXX_STANDARD 17
+            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+    endfunction()
+
+    profr_annotated_program(with_roctx with_roctx.c)
+    target_link_libraries(with_roctx PRIVATE roctx_double)
+    add_library(roctx_double SHARED roctx_double.c)
+    set_target_properties(roctx_double PROPERTIES
+        OUTPUT_NAME roctx64 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin/roctx)
+
+    if(PROFR_HAVE_NVTX)
+        profr_annotated_program(with_nvtx with_nvtx.c)
+        profr_annotated_program(with_nvtx_cpp with_nvtx_cpp.cpp)
+        profr_test_program(with_both with_both.c)
+        foreach(name with_nvtx with_nvtx_cpp with_both)
+            target_include_directories(${name} SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
+        endforeach()
+        target_link_libraries(with_both PRIVATE roctx_double ${CMAKE_DL_LIBS})
+        set_target_properties(with_both PROPERTIES ENABLE_EXPORTS ON)
+    endif()
+
+    find_path(KOKKOS_INCLUDE_DIR trilinos/Kokkos_Core.hpp)
+    find_library(KOKKOS_LIBRARY trilinos_kokkoscore)
+    if(KOKKOS_INCLUDE_DIR AND KOKKOS_LIBRARY)
+        profr_annotated_program(with_kokkos with_kokkos.cpp)
+        target_include_directories(with_kokkos SYSTEM PRIVATE ${KOKKOS_INCLUDE_DIR}/trilinos)
+        target_link_libraries(with_kokkos PRIVATE ${KOKKOS_LIBRARY})
+        target_compile_options(with_kokkos PRIVATE -O0 -g0)
+        add_library(kokkos_tool_double MODULE kokkos_tool_double.c)
+        set_target_properties(kokkos_tool_double PROPERTIES
+            PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+    endif()
+endif()
+profr_pytest_directory()
