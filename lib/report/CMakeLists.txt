@@ -6,3 +6,4 @@ add_library(profr_views STATIC ../profile/rank_values.c
     address.c csv.c diff.c diff_json.c diff_text.c gaps.c grid.c hatchet.c histogram.c ranks.c
     spread.c stacks.c)
 target_link_libraries(profr_views PUBLIC profr_internal)
+add_subdirectory(html)

@@ -160,9 +160,8 @@ static void say_metadata(profr_page *page)
     profr_page_say_rest(page, summary->metadata_count - count, "more description");
 }
 
-void profr_page_header(profr_page *page)
+void profr_page_circumstances(profr_page *page)
 {
-    say_title(page);
     add_start(page);
     add_hosts(page);
     end_clauses(page);
@@ -176,4 +175,10 @@ void profr_page_header(profr_page *page)
     if (count > 0)
         profr_sink_text(page->sink, "Devices:\n");
     profr_groups_say(page, devices, count, describe_device);
+}
+
+void profr_page_header(profr_page *page)
+{
+    say_title(page);
+    profr_page_circumstances(page);
 }

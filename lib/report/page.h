@@ -66,6 +66,7 @@ size_t profr_display_ends(profr_sink *sink, const char *text, size_t columns);
 /* The parts, in the order in which they appear. */
 void profr_page_ending(profr_page *page);
 void profr_page_header(profr_page *page);
+void profr_page_circumstances(profr_page *page); /* the header past its title */
 void profr_page_sections(profr_page *page);
 void profr_page_marks(profr_page *page);
 void profr_page_notes(profr_page *page);

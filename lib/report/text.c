@@ -9,9 +9,7 @@ static const double brief_min_percent = 0.1;
 
 static void write_page(profr_sink *sink, const profr_view *view, bool colour, bool brief)
 {
-    uint32_t metric = view->options.metric, work = profr_work_metric(view->summary);
-    if (metric == PROFR_WALL && work != PROFR_NONE && !view->options.keeps_wall)
-        metric = work;
+    uint32_t metric = profr_view_metric(view), work = profr_work_metric(view->summary);
     profr_page page = {.sink = sink,
                        .summary = view->summary,
                        .view = view,

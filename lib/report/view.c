@@ -1,5 +1,7 @@
 #include "report/view.h"
 
+#include "profile/efficiency.h"
+
 #include <fnmatch.h>
 #include <stdlib.h>
 
@@ -116,4 +118,10 @@ bool profr_view_make(profr_view *view, const profr_summary *summary, profr_view_
 void profr_view_free(profr_view *view)
 {
     profr_arena_free(&view->arena);
+}
+
+uint32_t profr_view_metric(const profr_view *view)
+{
+    uint32_t metric = view->options.metric, work = profr_work_metric(view->summary);
+    return metric == PROFR_WALL && work != PROFR_NONE && !view->options.keeps_wall ? work : metric;
 }

@@ -45,6 +45,9 @@ typedef struct {
 bool profr_view_make(profr_view *view, const profr_summary *summary, profr_view_options options);
 void profr_view_free(profr_view *view);
 
+/* The metric to show: the options', but work for wall time where MPI calls were timed. */
+uint32_t profr_view_metric(const profr_view *view);
+
 /* The longest that any rank ran, in nanoseconds. */
 double profr_run_time(const profr_summary *summary);
 

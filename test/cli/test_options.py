@@ -82,7 +82,7 @@ def test_flat_adds_paths_without_counting_nested_time_twice(tmp_path):
 
 
 @pytest.mark.parametrize("options, message", [
-    ("--format yaml", '"yaml" is not one of: text, json, csv, hatchet, folded'),
+    ("--format yaml", '"yaml" is not one of: text, json, csv, html, hatchet, folded'),
     ("--metric wal", '"wal" is not one of this run\'s metrics: calls, wall, self, thread_sum'),
     ("--sort size", '"size" is not mean, min, max, imbalance, name or one of'),
     ("--depth 0", '--depth: "0"'), ("--depth 2x", '--depth: "2x"'), ("--depth=", '--depth: ""'),

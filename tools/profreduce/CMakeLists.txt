@@ -13,7 +13,7 @@ foreach(name MPI PAPI HWLOC CUDA HIP NVTX)
     set_property(SOURCE info.c APPEND PROPERTY
         COMPILE_DEFINITIONS PROFR_HAVE_${name}=$<BOOL:${PROFR_HAVE_${name}}>)
 endforeach()
-target_link_libraries(profreduce_command PRIVATE profr_loading)
+target_link_libraries(profreduce_command PRIVATE profr_loading profr_html)
 set_target_properties(profreduce_command PROPERTIES
     OUTPUT_NAME profreduce RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
     INSTALL_RPATH_USE_LINK_PATH ON)

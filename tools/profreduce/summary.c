@@ -8,6 +8,7 @@
 #include "format/summary_write.h"
 #include "profile/efficiency.h"
 #include "report/exports.h"
+#include "report/html/html.h"
 #include "report/text.h"
 
 #include <getopt.h>
@@ -56,6 +57,7 @@ static const format formats[] = {
     {"text", profr_report_view, false, "the table (the default)"},
     {"json", write_json, false, "every statistic, as in summary.json"},
     {"csv", profr_report_csv, false, "a line for each region and metric, for a spreadsheet"},
+    {"html", profr_report_html, false, "one web page, with a flame graph and a heat map"},
     {"hatchet", profr_report_hatchet, true, "each rank's values, for Hatchet's from_caliper"},
     {"folded", profr_report_stacks, false, "stacks for flamegraph.pl, of self time or --metric"},
 };

@@ -1,0 +1,15 @@
+# Puts the style and SCRIPTS into page.html, and writes OUTPUT, which defines profr_html_page.
+file(READ page.html page)
+file(READ style.css style)
+set(script "")
+foreach(name ${SCRIPTS})
+    file(READ ${name} part)
+    string(APPEND script "${part}\n")
+endforeach()
+string(REPLACE "/*style*/" "${style}" page "${page}")
+string(REPLACE "/*script*/" "${script}" page "${page}")
+
+file(WRITE ${OUTPUT}.html "${page}")
+file(READ ${OUTPUT}.html bytes HEX)
+string(REGEX REPLACE "(..)" "0x\\1,\n" bytes "${bytes}")
+file(WRITE ${OUTPUT} "const unsigned char profr_html_page[] = {\n${bytes}0};\n")

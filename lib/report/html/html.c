@@ -1,0 +1,157 @@
+/* The page is fixed; all that comes from a run is in its one JSON element. */
+#include "report/html/html.h"
+
+#include "base/utf8.h"
+#include "report/html/heat.h"
+
+extern const unsigned char profr_html_page[];
+static const char data_marker[] = "/*data*/";
+
+/* Controls and direction marks are spelt out, as in the table. */
+static void write_text(profr_json *json, profr_page *page, const char *key, const char *text)
+{
+    profr_utf8_display(&page->sentence, text);
+    profr_json_string(json, key, profr_sink_string(&page->sentence));
+    page->sentence.length = 0;
+}
+
+/* A part of the text report, as it is. */
+static void write_part(profr_json *json, profr_page *page, const char *key,
+                       void (*part)(profr_page *page))
+{
+    profr_json_break(json);
+    part(page);
+    profr_json_string(json, key, profr_sink_string(page->sink));
+    page->sink->length = 0;
+}
+
+/* `shown_as` has each of the summary's rows' position in the view, plus one, or 0. */
+static void write_remarks(profr_json *json, profr_page *page, const char *key,
+                          const profr_remarks *remarks, const uint32_t *shown_as)
+{
+    profr_json_begin_array(json, key);
+    for (size_t i = 0; i < remarks->count; i++) {
+        const profr_remark *remark = &remarks->items[i];
+        profr_json_break(json);
+        profr_json_begin_object(json, NULL);
+        write_text(json, page, "text", remark->text);
+        if (remark->row != PROFR_NONE && shown_as[remark->row])
+            profr_json_integer(json, "row", shown_as[remark->row] - 1);
+        profr_json_end_object(json);
+    }
+    profr_json_end_array(json);
+}
+
+static void write_metrics(profr_json *json, profr_page *page)
+{
+    static const char *const units[] = {[PROFR_UNIT_COUNT] = "count",
+                                        [PROFR_UNIT_NANOSECONDS] = "time",
+                                        [PROFR_UNIT_BYTES] = "bytes"};
+    profr_json_integer(json, "metric", page->metric);
+    profr_json_begin_array(json, "metrics");
+    for (size_t i = 0; i < page->summary->metric_count; i++) {
+        const profr_summary_metric *each = &page->summary->metrics[i];
+        profr_json_begin_object(json, NULL);
+        write_text(json, page, "name", each->metric.name);
+        profr_json_string(json, "unit", units[each->metric.unit]);
+        profr_json_integer(json, "ranks", each->ranks);
+        profr_json_end_object(json);
+    }
+    profr_json_end_array(json);
+}
+
+/* In the order in which common.js names the fields. */
+static void write_statistic(profr_json *json, const profr_statistic *statistic)
+{
+    profr_json_begin_array(json, NULL);
+    profr_json_integer(json, NULL, statistic->metric);
+    profr_json_integer(json, NULL, statistic->min);
+    profr_json_integer(json, NULL, statistic->sum);
+    profr_json_integer(json, NULL, statistic->max);
+    profr_json_integer(json, NULL, statistic->max_rank);
+    profr_json_integer(json, NULL, statistic->ranks);
+    profr_json_integer(json, NULL, statistic->estimated);
+    profr_json_end_array(json);
+}
+
+static void write_row(profr_json *json, profr_page *page, const profr_row *row,
+                      const uint32_t *shown_as)
+{
+    profr_json_break(json);
+    profr_json_begin_object(json, NULL);
+    write_text(json, page, "name", row->depth ? row->name : "whole run");
+    if (row->depth)
+        profr_json_integer(json, "parent", shown_as[row->parent] - 1);
+    profr_json_integer(json, "ranks", row->ranks);
+    if (row->open)
+        profr_json_bool(json, "open", true);
+    if (row->is_kernel || row->is_mpi_call)
+        profr_json_bool(json, row->is_kernel ? "kernel" : "mpi", true);
+    profr_json_begin_array(json, "statistics");
+    for (size_t i = 0; i < row->statistic_count; i++)
+        write_statistic(json, &row->statistics[i]);
+    profr_json_end_array(json);
+    profr_json_end_object(json);
+}
+
+static void write_data(profr_json *json, profr_page *page, uint32_t *shown_as)
+{
+    const profr_summary *summary = page->summary;
+    const profr_view *view = page->view;
+    for (uint32_t i = 0; i < view->row_count; i++)
+        shown_as[view->rows[i]] = i + 1;
+    profr_json_begin_object(json, NULL);
+    write_text(json, page, "program", summary->run.program ? summary->run.program : "Profile");
+    profr_json_integer(json, "ranks", summary->run.ranks);
+    profr_json_integer(json, "reported", summary->rank_count);
+    profr_json_real(json, "elapsed", profr_run_time(summary));
+    profr_json_bool(json, "flat", view->options.flat);
+    profr_json_integer(json, "hidden", view->hidden_regions + view->hidden_kernels);
+    write_part(json, page, "ending", profr_page_ending);
+    write_part(json, page, "circumstances", profr_page_circumstances);
+    write_remarks(json, page, "findings", &summary->findings, shown_as);
+    write_remarks(json, page, "warnings", &summary->warnings, shown_as);
+    write_metrics(json, page);
+    profr_json_begin_array(json, "rows");
+    for (size_t i = 0; i < view->row_count; i++)
+        write_row(json, page, &summary->rows[view->rows[i]], shown_as);
+    profr_json_end_array(json);
+    if (view->ranks)
+        profr_heat_write(json, page);
+    profr_json_end_object(json);
+}
+
+/* With no "<" in it, no text can end the script element or start a comment there. */
+static void write_document(profr_sink *sink, const char *data)
+{
+    const char *page = (const char *)profr_html_page, *marker = strstr(page, data_marker);
+    profr_sink_write(sink, page, (size_t)(marker - page));
+    for (; *data; data++) {
+        if (*data == '<')
+            profr_sink_text(sink, "\\u003c");
+        else
+            profr_sink_char(sink, *data);
+    }
+    profr_sink_text(sink, marker + strlen(data_marker));
+}
+
+void profr_report_html(profr_sink *sink, const profr_view *view)
+{
+    profr_sink data = profr_sink_to_memory(), prose = profr_sink_to_memory();
+    profr_page page = {.sink = &prose,
+                       .summary = view->summary,
+                       .view = view,
+                       .metric = profr_view_metric(view),
+                       .sentence = profr_sink_to_memory()};
+    uint32_t *shown_as = PROFR_NEW(&page.arena, uint32_t, view->summary->row_count);
+    if (shown_as)
+        write_data(&(profr_json){.sink = &data}, &page, shown_as);
+    profr_page_close(&page);
+    const char *text = profr_sink_string(&data);
+    if (data.error || prose.error)
+        sink->error = data.error ? data.error : prose.error;
+    else
+        write_document(sink, text);
+    profr_sink_close(&data);
+    profr_sink_close(&prose);
+}
