@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { FIRST_BLOCK = 64 << 10, LARGEST_STEP = 16 << 20, STRICTEST_ALIGNMENT = 64 };
 
@@ -49,6 +50,14 @@ void *profr_arena_array(profr_arena *arena, size_t count, size_t size)
     }
     arena->used = start + bytes;
     return (char *)arena->block + start;
+}
+
+void profr_arena_prefault(void *start, size_t bytes)
+{
+    enum { POPULATE_WRITE = 23 }; /* Linux 5.14; older headers lack it, and older kernels refuse */
+    size_t into_page = (uintptr_t)start % (size_t)getpagesize();
+    if (start && bytes >= FIRST_BLOCK)
+        madvise((char *)start - into_page, bytes + into_page, POPULATE_WRITE);
 }
 
 char *profr_arena_text(profr_arena *arena, const char *text, size_t length)

@@ -17,6 +17,10 @@ typedef struct {
 void *profr_arena_array(profr_arena *arena, size_t count, size_t size);
 #define PROFR_NEW(arena, type, count) ((type *)profr_arena_array(arena, count, sizeof(type)))
 
+/* A hint that this much of an allocation is about to be filled. Bringing its pages in at once costs
+ * a fraction of a fault for each. */
+void profr_arena_prefault(void *start, size_t bytes);
+
 /* A terminated copy of `length` bytes, or NULL. */
 char *profr_arena_text(profr_arena *arena, const char *text, size_t length);
 

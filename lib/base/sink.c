@@ -62,14 +62,12 @@ bool profr_sink_make_room(profr_sink *sink, size_t length)
         capacity *= 2;
     if (capacity == sink->capacity)
         return true;
-    char *bytes = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *bytes = sink->bytes ? mremap(sink->bytes, sink->capacity, capacity, MREMAP_MAYMOVE)
+                              : mmap(NULL, capacity, PROT_READ | PROT_WRITE,
+                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (bytes == MAP_FAILED) {
         sink->error = ENOMEM;
         return false;
-    }
-    if (sink->bytes) {
-        memcpy(bytes, sink->bytes, sink->length);
-        munmap(sink->bytes, sink->capacity);
     }
     sink->bytes = bytes;
     sink->capacity = capacity;

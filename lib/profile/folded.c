@@ -210,6 +210,7 @@ bool profr_folded_build(profr_folded *folded, const profr_rank *rank, profr_fold
     };
     folded->path_of = PROFR_NEW(&folded->arena, uint32_t *, rank->thread_count);
     folded->totals = PROFR_NEW(&folded->arena, profr_folded_path, most_paths(rank));
+    profr_arena_prefault(folded->totals, rank->threads[0].region_count * sizeof *folded->totals);
     if (!fold.value_of || !fold.seen || !folded->path_of || !folded->totals ||
         !profr_paths_reserve(&folded->paths, rank->threads[0].region_count) ||
         profr_paths_add(&folded->paths, (profr_path){"", PROFR_NONE, false}) == PROFR_NONE)

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_WARNINGS = 64, MOST_METADATA = 1024 };
+enum { MOST_WARNINGS = 64, MOST_METADATA = 1024, LARGEST_BATCH = 2048 };
 
 /* One packet on its way in. */
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     /* For each of the merge's metrics: */
     profr_rank_set *able_in_packet;
     profr_merged_value **value_of; /* empty between paths */
+    size_t values_met;
     bool failed;
 } intake;
 
@@ -109,14 +110,29 @@ static void take_metrics(intake *in)
             in->able_in_packet[i] = in->ranks;
 }
 
+static profr_merged_value *new_value(profr_merge *merge)
+{
+    if (merge->spare_count == 0) {
+        size_t batch = profr_min(merge->value_count + 1, LARGEST_BATCH);
+        merge->spare_values = PROFR_NEW(&merge->arena, profr_merged_value, batch);
+        if (!merge->spare_values)
+            return NULL;
+        profr_arena_prefault(merge->spare_values, batch * sizeof(profr_merged_value));
+        merge->spare_count = batch;
+    }
+    merge->spare_count--;
+    merge->value_count++;
+    return merge->spare_values++;
+}
+
 static profr_merged_value *add_value(intake *in, profr_merged_path *path, uint32_t metric)
 {
-    profr_merged_value *value = PROFR_NEW(&in->merge->arena, profr_merged_value, 1);
+    profr_merged_value *value = new_value(in->merge);
     if (!value)
         return NULL;
     /* The ranks merged so far added nothing here. */
     profr_rank_set able = in->merge->metrics.items[metric].able;
-    value->moments = profr_moments_of_zeros(able.count, able.lowest);
+    value->moments = profr_moments_of(0, able.count, able.lowest, 0);
     value->metric = metric;
     value->next = path->values;
     return in->value_of[metric] = path->values = value;
@@ -139,16 +155,19 @@ static void take_values(intake *in, profr_merged_path *path)
             return;
         }
         profr_moments_add(&value->moments, &moments);
+        in->values_met += value->packet != in->merge->packets;
         value->packet = in->merge->packets;
     }
     for (profr_merged_value *value = path->values; value; value = value->next)
         in->value_of[value->metric] = NULL;
 }
 
-static uint32_t find_or_add_path(intake *in, profr_path path)
+static uint32_t find_or_add_path(intake *in, profr_path path, uint32_t guess)
 {
     profr_merge *merge = in->merge;
-    uint32_t id = profr_paths_add(&merge->paths, path);
+    /* No packet holds a path twice. */
+    uint32_t id = merge->packets == 1 ? profr_paths_append(&merge->paths, path)
+                                      : profr_paths_add_at(&merge->paths, path, guess);
     if (id != merge->totals.count)
         return id;
     const char *name = profr_arena_text(&merge->arena, path.name, strlen(path.name));
@@ -165,7 +184,8 @@ static bool take_path(intake *in, uint32_t position)
         return false;
     if (position > 0)
         path.parent = in->path_of[path.parent];
-    in->path_of[position] = find_or_add_path(in, path);
+    in->path_of[position] =
+        find_or_add_path(in, path, position ? in->path_of[position - 1] + 1 : 0);
     if (in->path_of[position] == PROFR_NONE)
         return false;
     profr_merged_path *total = &in->merge->totals.items[in->path_of[position]];
@@ -195,11 +215,11 @@ static void take_paths(intake *in)
 static void add_absences(intake *in)
 {
     profr_merge *merge = in->merge;
-    for (size_t i = 0; i < merge->totals.count; i++)
+    for (size_t i = 0; in->values_met < merge->value_count && i < merge->totals.count; i++)
         for (profr_merged_value *value = merge->totals.items[i].values; value; value = value->next)
             if (value->packet != merge->packets) {
                 profr_rank_set able = in->able_in_packet[value->metric];
-                profr_moments zeros = profr_moments_of_zeros(able.count, able.lowest);
+                profr_moments zeros = profr_moments_of(0, able.count, able.lowest, 0);
                 profr_moments_add(&value->moments, &zeros);
             }
     for (size_t i = 0; i < merge->metrics.count; i++)

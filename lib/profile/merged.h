@@ -30,6 +30,8 @@ struct profr_merge {
     profr_paths paths;
     PROFR_ARRAY(profr_merged_path) totals; /* for each path */
     profr_notes metadata, warnings;
+    profr_merged_value *spare_values;
+    size_t value_count, spare_count;
     uint32_t packets;
     /* Ranks share most of their facts, so each text is kept once. */
     PROFR_ARRAY(const char *) texts;

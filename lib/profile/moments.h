@@ -21,15 +21,21 @@ typedef struct {
     uint32_t flags;
 } profr_moments;
 
-static inline profr_moments profr_moments_of(uint64_t value, uint32_t rank, uint32_t flags)
+/* Ranks that all have one value. */
+static inline profr_moments profr_moments_of(uint64_t value, uint32_t ranks, uint32_t lowest_rank,
+                                             uint32_t flags)
 {
-    return (profr_moments){value, (profr_u128)value * value, 0, value, value, rank, rank, 1, flags};
-}
-
-/* Ranks that count as 0, of which `lowest_rank` is the first. */
-static inline profr_moments profr_moments_of_zeros(uint32_t ranks, uint32_t lowest_rank)
-{
-    return (profr_moments){.min_rank = lowest_rank, .max_rank = lowest_rank, .ranks = ranks};
+    profr_u128 square = (profr_u128)value * value;
+    profr_u128 upper = (square >> 64) * ranks + ((profr_u128)(uint64_t)square * ranks >> 64);
+    return (profr_moments){(profr_u128)value * ranks,
+                           square * ranks,
+                           (uint64_t)(upper >> 64),
+                           value,
+                           value,
+                           lowest_rank,
+                           lowest_rank,
+                           ranks,
+                           flags};
 }
 
 /* The two sets share no rank. Ties go to the lowest rank. */

@@ -2,20 +2,31 @@
 
 enum { LONGEST_NUMBER = 10, IS_KERNEL = 1, IS_OPEN = 2, IS_MPI_CALL = 4 };
 
-/* Seven bits a byte, lowest first. */
-void profr_put_number(profr_sink *packet, uint64_t number)
+/* Room for that many numbers, to be filled through a local pointer; NULL after a failure. */
+static char *room_for(profr_sink *packet, size_t numbers)
 {
-    if (packet->capacity - packet->length <= LONGEST_NUMBER &&
-        !profr_sink_make_room(packet, LONGEST_NUMBER))
-        return;
-    char *next = packet->bytes + packet->length;
-    for (; number >= 0x80; number >>= 7)
-        *next++ = (char)(number | 0x80);
-    *next++ = (char)number;
-    packet->length = (size_t)(next - packet->bytes);
+    size_t size = numbers * LONGEST_NUMBER;
+    bool fits = packet->capacity - packet->length > size || profr_sink_make_room(packet, size);
+    return fits ? packet->bytes + packet->length : NULL;
 }
 
-static uint64_t get_number(profr_packet_reader *reader)
+/* Seven bits a byte, lowest first. */
+static inline char *encode(char *next, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *next++ = (char)(number | 0x80);
+    *next = (char)number;
+    return next + 1;
+}
+
+void profr_put_number(profr_sink *packet, uint64_t number)
+{
+    char *next = room_for(packet, 1);
+    if (next)
+        packet->length = (size_t)(encode(next, number) - packet->bytes);
+}
+
+static inline uint64_t get_number(profr_packet_reader *reader)
 {
     uint64_t number = 0;
     const char *next = reader->next;
@@ -31,14 +42,14 @@ static uint64_t get_number(profr_packet_reader *reader)
     return 0;
 }
 
-static uint32_t get_at_most(profr_packet_reader *reader, uint32_t limit)
+static inline uint32_t get_at_most(profr_packet_reader *reader, uint32_t limit)
 {
     uint64_t number = get_number(reader);
     reader->damaged |= number > limit;
     return number > limit ? 0 : (uint32_t)number;
 }
 
-static uint32_t get_small(profr_packet_reader *reader)
+static inline uint32_t get_small(profr_packet_reader *reader)
 {
     return get_at_most(reader, UINT32_MAX);
 }
@@ -50,13 +61,12 @@ uint32_t profr_get_count(profr_packet_reader *reader)
     return reader->damaged ? 0 : count;
 }
 
-static void put_wide(profr_sink *packet, profr_u128 number)
+static char *encode_wide(char *next, profr_u128 number)
 {
-    profr_put_number(packet, (uint64_t)number);
-    profr_put_number(packet, (uint64_t)(number >> 64));
+    return encode(encode(next, (uint64_t)number), (uint64_t)(number >> 64));
 }
 
-static profr_u128 get_wide(profr_packet_reader *reader)
+static inline profr_u128 get_wide(profr_packet_reader *reader)
 {
     uint64_t low = get_number(reader);
     return (profr_u128)get_number(reader) << 64 | low;
@@ -161,14 +171,16 @@ profr_packet_metric profr_get_metric(profr_packet_reader *reader)
 void profr_put_path(profr_sink *packet, const profr_path *path, const profr_visits *visits)
 {
     put_text(packet, path->name);
-    profr_put_number(packet, path->parent);
-    profr_put_number(packet, (path->is_kernel ? IS_KERNEL : 0) | (visits->open ? IS_OPEN : 0) |
-                                 (visits->is_mpi_call ? IS_MPI_CALL : 0));
-    profr_put_number(packet, visits->ranks);
-    profr_put_number(packet, visits->threads);
-    profr_put_number(packet, visits->shortest_ns);
-    profr_put_number(packet, visits->longest_ns);
-    profr_put_number(packet, visits->even_threads_ns);
+    char *next = room_for(packet, 7);
+    if (!next)
+        return;
+    next = encode(next, path->parent);
+    next = encode(next, (path->is_kernel ? IS_KERNEL : 0) | (visits->open ? IS_OPEN : 0) |
+                            (visits->is_mpi_call ? IS_MPI_CALL : 0));
+    next = encode(encode(next, visits->ranks), visits->threads);
+    next = encode(encode(next, visits->shortest_ns), visits->longest_ns);
+    next = encode(next, visits->even_threads_ns);
+    packet->length = (size_t)(next - packet->bytes);
 }
 
 profr_path profr_get_path(profr_packet_reader *reader, profr_visits *visits)
@@ -188,37 +200,40 @@ profr_path profr_get_path(profr_packet_reader *reader, profr_visits *visits)
     return path;
 }
 
+/* Where all ranks have one value, as a single rank does, the rest follows from that. */
 void profr_put_moments(profr_sink *packet, uint32_t metric, const profr_moments *moments)
 {
-    profr_put_number(packet, metric);
-    profr_put_number(packet, moments->flags);
-    profr_put_number(packet, moments->ranks);
-    profr_put_number(packet, moments->min);
-    profr_put_number(packet, moments->min_rank);
-    if (moments->ranks <= 1)
+    char *next = room_for(packet, 12);
+    if (!next)
         return;
-    profr_put_number(packet, moments->max);
-    profr_put_number(packet, moments->max_rank);
-    put_wide(packet, moments->sum);
-    put_wide(packet, moments->squares_low);
-    profr_put_number(packet, moments->squares_high);
+    bool varies = moments->min != moments->max;
+    next = encode(encode(next, metric), moments->flags << 1 | varies);
+    next = encode(encode(encode(next, moments->ranks), moments->min), moments->min_rank);
+    if (varies) {
+        next = encode(encode(next, moments->max), moments->max_rank);
+        next = encode_wide(encode_wide(next, moments->sum), moments->squares_low);
+        next = encode(next, moments->squares_high);
+    }
+    packet->length = (size_t)(next - packet->bytes);
 }
 
-uint32_t profr_get_moments(profr_packet_reader *reader, profr_moments *moments)
+uint32_t profr_get_moments(profr_packet_reader *shared_reader, profr_moments *moments)
 {
-    uint32_t metric = get_small(reader);
-    uint32_t flags = get_small(reader);
-    uint32_t ranks = get_small(reader);
-    uint64_t min = get_number(reader);
-    *moments = profr_moments_of(min, get_small(reader), flags);
-    moments->ranks = ranks;
-    if (ranks > 1) {
-        moments->max = get_number(reader);
-        moments->max_rank = get_small(reader);
-        moments->sum = get_wide(reader);
-        moments->squares_low = get_wide(reader);
-        moments->squares_high = get_number(reader);
+    /* A copy, which the compiler can keep in registers. */
+    profr_packet_reader reader = *shared_reader;
+    uint32_t metric = get_small(&reader);
+    uint32_t flags = get_small(&reader);
+    uint32_t ranks = get_small(&reader);
+    uint64_t min = get_number(&reader);
+    *moments = profr_moments_of(min, ranks, get_small(&reader), flags >> 1);
+    if (flags & 1) {
+        moments->max = get_number(&reader);
+        moments->max_rank = get_small(&reader);
+        moments->sum = get_wide(&reader);
+        moments->squares_low = get_wide(&reader);
+        moments->squares_high = get_number(&reader);
     }
+    *shared_reader = reader;
     return metric;
 }
 

@@ -4,25 +4,54 @@
 
 #include <stdlib.h>
 
+static uint64_t hash_of(const profr_path *path)
+{
+    return profr_hash_mix(profr_hash(path->name, strlen(path->name)), path->parent);
+}
+
+static bool are_equal(const profr_path *first, const profr_path *second)
+{
+    return first->parent == second->parent && first->is_kernel == second->is_kernel &&
+           strcmp(first->name, second->name) == 0;
+}
+
+static bool complete_index(profr_paths *paths)
+{
+    if (!paths->index.slots && !profr_index_reserve(&paths->index, (uint32_t)paths->list.capacity))
+        return false;
+    for (uint32_t id = paths->index.count; id < paths->list.count; id++)
+        if (!profr_index_add(&paths->index, hash_of(&paths->list.items[id]), id))
+            return false;
+    return true;
+}
+
+uint32_t profr_paths_append(profr_paths *paths, profr_path path)
+{
+    return PROFR_APPEND(paths->list, path) ? (uint32_t)paths->list.count - 1 : PROFR_NONE;
+}
+
 uint32_t profr_paths_add(profr_paths *paths, profr_path path)
 {
-    uint64_t hash = profr_hash_mix(profr_hash(path.name, strlen(path.name)), path.parent);
+    if (!complete_index(paths))
+        return PROFR_NONE;
+    uint64_t hash = hash_of(&path);
     uint32_t id;
-    for (profr_probe probe = profr_index_probe(hash);
-         profr_index_next(&paths->index, &probe, &id);) {
-        const profr_path *known = &paths->list.items[id];
-        if (known->parent == path.parent && known->is_kernel == path.is_kernel &&
-            strcmp(known->name, path.name) == 0)
+    for (profr_probe probe = profr_index_probe(hash); profr_index_next(&paths->index, &probe, &id);)
+        if (are_equal(&paths->list.items[id], &path))
             return id;
-    }
-    id = (uint32_t)paths->list.count;
-    bool added = PROFR_APPEND(paths->list, path) && profr_index_add(&paths->index, hash, id);
-    return added ? id : PROFR_NONE;
+    id = profr_paths_append(paths, path);
+    return id != PROFR_NONE && profr_index_add(&paths->index, hash, id) ? id : PROFR_NONE;
+}
+
+uint32_t profr_paths_add_at(profr_paths *paths, profr_path path, uint32_t guess)
+{
+    bool guessed = guess < paths->list.count && are_equal(&paths->list.items[guess], &path);
+    return guessed ? guess : profr_paths_add(paths, path);
 }
 
 bool profr_paths_reserve(profr_paths *paths, uint32_t count)
 {
-    return PROFR_RESERVE(paths->list, count) && profr_index_reserve(&paths->index, count);
+    return PROFR_RESERVE(paths->list, count);
 }
 
 void profr_paths_free(profr_paths *paths)

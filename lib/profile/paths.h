@@ -16,11 +16,17 @@ typedef struct {
 /* All zeros is an empty set. */
 typedef struct {
     PROFR_ARRAY(profr_path) list;
-    profr_index index;
+    profr_index index; /* of the first paths; the rest are added when a search needs them */
 } profr_paths;
 
 /* Finds or appends the path, borrowing its name. PROFR_NONE when memory is short. */
 uint32_t profr_paths_add(profr_paths *paths, profr_path path);
+
+/* Likewise, but looks at `guess` first: ranks mostly list the same paths in the same order. */
+uint32_t profr_paths_add_at(profr_paths *paths, profr_path path, uint32_t guess);
+
+/* For a path that is known to be new. */
+uint32_t profr_paths_append(profr_paths *paths, profr_path path);
 
 /* Saves growing step by step. False when memory is short. */
 bool profr_paths_reserve(profr_paths *paths, uint32_t count);

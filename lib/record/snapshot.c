@@ -97,6 +97,7 @@ static void copy_thread(snapshot *shot, const profr_thread *thread, profr_thread
         open[0].place = NULL;
     uint32_t count = PROFR_ACQUIRE(thread->tree.count);
     copy->regions = PROFR_NEW(shot->arena, profr_region, count);
+    profr_arena_prefault(copy->regions, count * sizeof *copy->regions);
     copy->region_count = copy->regions ? count : 0;
     double calls = 0;
     for (uint32_t index = 0; index < copy->region_count; index++) {

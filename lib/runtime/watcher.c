@@ -18,7 +18,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t wake;
 static pthread_t thread;
 static _Atomic bool started;
-static bool stopping, awaiting_mpi;
+static bool stopping, awaiting_mpi, handled_before;
 static double interval;
 
 /* False if told to stop instead. */
@@ -41,7 +41,7 @@ static uint64_t next_checkpoint(void)
 static void *watch(void *session)
 {
     uint64_t checkpoint = next_checkpoint(), eager_until = profr_deadline_in(eager_time);
-    bool handled_before = profr_signals_crashes_are_handled(), mpi_seen = false;
+    bool mpi_seen = false;
     while (awaiting_mpi || interval > 0) {
         double poll = mpi_seen || profr_deadline_in(0) < eager_until ? eager_poll : lazy_poll;
         if (!sleep_until(awaiting_mpi ? profr_min(checkpoint, profr_deadline_in(poll))
@@ -82,6 +82,7 @@ void profr_watcher_start(const profr_session *session, bool await_mpi)
 {
     interval = session->settings.rank_files == PROFR_FILES_NONE ? 0 : session->settings.checkpoint;
     awaiting_mpi = await_mpi;
+    handled_before = profr_signals_crashes_are_handled();
     stopping = false;
     if (!await_mpi && interval == 0)
         return;
