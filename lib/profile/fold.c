@@ -68,7 +68,7 @@ static void put_value(profr_sink *packet, uint32_t metric, uint32_t rank, uint64
     uint32_t flags = PROFR_SOME_MEASURED | (quality == PROFR_ESTIMATED ? PROFR_SOME_ESTIMATED : 0);
     profr_moments moments = quality == PROFR_UNMEASURED
                                 ? (profr_moments){.flags = PROFR_SOME_UNMEASURED}
-                                : profr_moments_of(amount, 1, rank, flags);
+                                : profr_moments_of(amount, rank, flags);
     profr_put_moments(packet, metric, &moments);
 }
 

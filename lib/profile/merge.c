@@ -132,7 +132,7 @@ static profr_merged_value *add_value(intake *in, profr_merged_path *path, uint32
         return NULL;
     /* The ranks merged so far added nothing here. */
     profr_rank_set able = in->merge->metrics.items[metric].able;
-    value->moments = profr_moments_of(0, able.count, able.lowest, 0);
+    value->moments = profr_moments_alike(0, able.count, able.lowest, 0);
     value->metric = metric;
     value->next = path->values;
     return in->value_of[metric] = path->values = value;
@@ -219,7 +219,7 @@ static void add_absences(intake *in)
         for (profr_merged_value *value = merge->totals.items[i].values; value; value = value->next)
             if (value->packet != merge->packets) {
                 profr_rank_set able = in->able_in_packet[value->metric];
-                profr_moments zeros = profr_moments_of(0, able.count, able.lowest, 0);
+                profr_moments zeros = profr_moments_alike(0, able.count, able.lowest, 0);
                 profr_moments_add(&value->moments, &zeros);
             }
     for (size_t i = 0; i < merge->metrics.count; i++)

@@ -22,8 +22,8 @@ typedef struct {
 } profr_moments;
 
 /* Ranks that all have one value. */
-static inline profr_moments profr_moments_of(uint64_t value, uint32_t ranks, uint32_t lowest_rank,
-                                             uint32_t flags)
+static inline profr_moments profr_moments_alike(uint64_t value, uint32_t ranks,
+                                                uint32_t lowest_rank, uint32_t flags)
 {
     profr_u128 square = (profr_u128)value * value;
     profr_u128 upper = (square >> 64) * ranks + ((profr_u128)(uint64_t)square * ranks >> 64);
@@ -36,6 +36,11 @@ static inline profr_moments profr_moments_of(uint64_t value, uint32_t ranks, uin
                            lowest_rank,
                            ranks,
                            flags};
+}
+
+static inline profr_moments profr_moments_of(uint64_t value, uint32_t rank, uint32_t flags)
+{
+    return profr_moments_alike(value, 1, rank, flags);
 }
 
 /* The two sets share no rank. Ties go to the lowest rank. */

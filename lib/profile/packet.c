@@ -225,7 +225,7 @@ uint32_t profr_get_moments(profr_packet_reader *shared_reader, profr_moments *mo
     uint32_t flags = get_small(&reader);
     uint32_t ranks = get_small(&reader);
     uint64_t min = get_number(&reader);
-    *moments = profr_moments_of(min, ranks, get_small(&reader), flags >> 1);
+    *moments = profr_moments_alike(min, ranks, get_small(&reader), flags >> 1);
     if (flags & 1) {
         moments->max = get_number(&reader);
         moments->max_rank = get_small(&reader);

@@ -33,6 +33,8 @@ typedef struct {
 typedef struct {
     const profr_reduction_call *call;
     profr_reduction result;
+    profr_merge *merge;
+    profr_write_failures write_failures;
     bool merge_failed;
     uint32_t ranks, children;
     uint32_t heard[KINDS];
@@ -61,7 +63,7 @@ static uint32_t parent_of(const reducer *self)
 
 static void post(const reducer *self, uint32_t rank, message_kind kind, const profr_sink *packet)
 {
-    message_head head = {kind, self->ranks, self->result.write_failures};
+    message_head head = {kind, self->ranks, self->write_failures};
     size_t length = packet && !packet->error ? packet->length : 0;
     char *bytes = malloc(sizeof head + length);
     if (!bytes)
@@ -88,11 +90,11 @@ static void absorb(reducer *self, const char *packet, size_t length)
 {
     if (length == 0 || self->merge_failed)
         return;
-    if (!self->result.merge)
-        self->result.merge = profr_merge_new();
-    if (!self->result.merge || !profr_merge_absorb(self->result.merge, packet, length)) {
-        profr_merge_free(self->result.merge);
-        self->result.merge = NULL;
+    if (!self->merge)
+        self->merge = profr_merge_new();
+    if (!self->merge || !profr_merge_absorb(self->merge, packet, length)) {
+        profr_merge_free(self->merge);
+        self->merge = NULL;
         self->merge_failed = true;
     }
 }
@@ -123,7 +125,7 @@ static bool take_message(reducer *self)
     self->heard[head.kind]++;
     if (head.kind == SUBTREE || head.kind == STRAIGHT) {
         self->ranks += head.ranks;
-        add_failures(&self->result.write_failures, head.write_failures);
+        add_failures(&self->write_failures, head.write_failures);
         absorb(self, bytes + sizeof head, length - sizeof head);
         /* While packets keep coming, more may be behind them. */
         self->deadline = profr_max(self->deadline, profr_deadline_in(answer_time));
@@ -168,6 +170,12 @@ static double merge_timeout(const reducer *self)
     return self->call->timeout > merge_time ? self->call->timeout : merge_time;
 }
 
+static void show(reducer *self)
+{
+    self->call->show(self->call->context, self->merge, self->write_failures);
+    profr_merge_free(self->merge);
+}
+
 static void lead(reducer *self)
 {
     post(self, 1, HELLO, NULL);
@@ -178,14 +186,21 @@ static void lead(reducer *self)
         tell_all(self, SCATTER);
         self->deadline = profr_max(self->deadline, profr_deadline_in(answer_time));
     }
+    uint64_t verdict_due = self->deadline;
     absorb_own(self);
     while (self->ranks < self->call->ranks && await_news(self))
         continue;
-    self->result.all_together = self->ranks == self->call->ranks && !tree_is_broken(self);
+    bool together = self->ranks == self->call->ranks && !tree_is_broken(self);
+    if (together)
+        show(self);
+    /* After a stall, the others may have stopped waiting for the verdict. */
+    self->result.all_together = together && profr_deadline_in(0) < verdict_due;
     if (self->result.all_together)
         tell_children(self, TOGETHER);
     else
         tell_all(self, CLOSED);
+    if (!together)
+        show(self);
     finish_sending(self);
 }
 
@@ -193,15 +208,15 @@ static void lead(reducer *self)
 static void deliver(reducer *self, bool by_tree)
 {
     profr_sink packet = profr_sink_to_memory();
-    if (self->result.merge)
-        profr_merge_pack(self->result.merge, &packet);
+    if (self->merge)
+        profr_merge_pack(self->merge, &packet);
     if (!by_tree)
         post(self, parent_of(self), LEFT, NULL);
     post(self, by_tree ? parent_of(self) : 0, by_tree ? SUBTREE : STRAIGHT,
-         self->result.merge ? &packet : self->call->packet);
+         self->merge ? &packet : self->call->packet);
     profr_sink_close(&packet);
-    profr_merge_free(self->result.merge);
-    self->result.merge = NULL;
+    profr_merge_free(self->merge);
+    self->merge = NULL;
 }
 
 static void merge_subtree(reducer *self)
@@ -242,13 +257,14 @@ profr_reduction profr_reduce(const profr_reduction_call *call)
 {
     reducer self = {
         .call = call,
-        .result.write_failures = {call->write_error != 0, call->rank, call->write_error},
+        .write_failures = {call->write_error != 0, call->rank, call->write_error},
         .ranks = 1,
         .children = count_children(call->rank, call->ranks),
         .deadline = profr_deadline_in(call->timeout),
     };
     if (call->ranks == 1) {
         absorb_own(&self);
+        show(&self);
         self.result.all_together = true;
     } else if (call->rank == 0) {
         lead(&self);

@@ -23,12 +23,13 @@ typedef struct {
     double timeout;
     const profr_sink *packet; /* empty if it could not be made */
     int write_error;
+    /* Called on rank 0 with the ranks that came, or with NULL if memory ran short. Meanwhile the
+     * others sleep, so that none takes its core or ends the job under it. */
+    void (*show)(void *context, profr_merge *merge, profr_write_failures failures);
+    void *context;
 } profr_reduction_call;
 
 typedef struct {
-    /* On rank 0: the ranks that came, for the caller to free; NULL if memory ran short. */
-    profr_merge *merge;
-    profr_write_failures write_failures;
     /* The same on every rank: all are in this call, and no message is left in flight. */
     bool all_together;
     /* On rank 1 alone: time ran out with no word from rank 0. */

@@ -44,6 +44,11 @@ static void meet(report *self)
         write_own_file(self);
 }
 
+static void show(void *session, profr_merge *merge, profr_write_failures failures)
+{
+    profr_results_show(session, merge, failures);
+}
+
 static profr_reduction reduce(const report *self)
 {
     const profr_session *session = self->session;
@@ -52,7 +57,7 @@ static profr_reduction reduce(const report *self)
         packet.length = 0;
     profr_reduction result = profr_reduce(&(profr_reduction_call){
         session->transport, session->facts.rank, session->run.ranks, self->round,
-        session->settings.timeout, &packet, self->write_error});
+        session->settings.timeout, &packet, self->write_error, show, self->session});
     profr_sink_close(&packet);
     return result;
 }
@@ -86,11 +91,8 @@ static void reduce_and_show(report *self)
     if (self->round == 0 && session->settings.rank_files == PROFR_FILES_SINGLE &&
         !(result.all_together && session->transport && write_single_file(self)))
         write_own_file(self);
-    if (session->facts.rank == 0)
-        profr_results_show(session, result.merge, result.write_failures);
-    else if (result.root_absent)
+    if (result.root_absent)
         profr_results_refer(session, "rank 0 did not arrive within PROF_TIMEOUT", 0);
-    profr_merge_free(result.merge);
 }
 
 static void publish(profr_session *session, unsigned round, const char *status)

@@ -230,16 +230,16 @@ TEST(a_small_spread_among_huge_values_is_exact)
 {
     profr_moments total = {0};
     for (uint32_t rank = 0; rank < 100000; rank++) {
-        profr_moments one = profr_moments_of(UINT64_MAX - (rank % 2 ? 6 : 0), 1, rank, 0);
+        profr_moments one = profr_moments_of(UINT64_MAX - (rank % 2 ? 6 : 0), rank, 0);
         profr_moments_add(&total, &one);
     }
     assert_true(profr_moments_stddev(&total) == 3);
-    profr_moments halves = profr_moments_of(UINT64_MAX, 50000, 0, 0);
-    profr_moments odd = profr_moments_of(UINT64_MAX - 6, 50000, 1, 0);
+    profr_moments halves = profr_moments_alike(UINT64_MAX, 50000, 0, 0);
+    profr_moments odd = profr_moments_alike(UINT64_MAX - 6, 50000, 1, 0);
     profr_moments_add(&halves, &odd);
     assert_memory_equal(&halves, &total, offsetof(profr_moments, flags));
     assert_true(total.min_rank == 1 && total.max_rank == 0);
-    profr_moments zeros = profr_moments_of(0, 100000, 100000, 0);
+    profr_moments zeros = profr_moments_alike(0, 100000, 100000, 0);
     profr_moments_add(&total, &zeros);
     assert_true(fabs(profr_moments_stddev(&total) / 0x1p63 - 1) < 1e-15);
 }
