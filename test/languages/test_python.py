@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from harness import needs
+from harness import needs, profreduce
 from languages.toolchain import HERE, calls, plain_build, python_with, run
 
 pytestmark = plain_build
@@ -136,9 +136,12 @@ def write_ranks(directory, ranks):
 @needs("cjson")
 def test_rows_go_straight_into_pandas(tmp_path):
     write_ranks(tmp_path, range(3))
+    profreduce(tmp_path, "--format", "csv", "-o", tmp_path / "export.csv")
     done = script(tmp_path, """
         import pandas
         table = pandas.DataFrame(profreduce.load("."))
+        export = pandas.read_csv("export.csv").fillna({"name": "", "estimated": False})
+        pandas.testing.assert_frame_equal(table[export.columns], export, check_dtype=False)
         assert list(table.columns) == list(profreduce.Row.__annotations__)
         assert table["mean"].dtype == float and table["estimated"].dtype == bool
         step = table[table.path == "step"].set_index("metric")
@@ -147,9 +150,9 @@ def test_rows_go_straight_into_pandas(tmp_path):
                                              "max", "max_rank"]].to_json(orient="values"))
         assert "libprofreduce" not in open("/proc/self/maps").read()
         """, "pandas")
-    assert json.loads(done.stdout) == [["", "", 0, 3, "seconds", 4, 4, 0],
+    assert json.loads(done.stdout) == [["/", "", 0, 3, "seconds", 4, 4, 0],
                                        ["step", "step", 1, 3, "seconds", 2, 3, 2],
-                                       ["step/i/o", "i/o", 2, 1, "seconds", 0.1, 0.3, 0]]
+                                       ["step/i\\/o", "i/o", 2, 1, "seconds", 0.1, 0.3, 0]]
     assert done.stderr == ""
 
 
@@ -157,7 +160,7 @@ def test_rows_go_straight_into_pandas(tmp_path):
 def test_load_tells_of_gaps(tmp_path):
     write_ranks(tmp_path, [0, 1])
     (tmp_path / "rank-000002.json").write_text('{"format": "profre')
-    done = script(tmp_path, 'print(max(row["ranks"] or 0 for row in profreduce.load(".")))')
+    done = script(tmp_path, 'print(max(row["ranks"] for row in profreduce.load(".")))')
     assert done.stdout == "2\n"
     assert "rank-000002.json" in done.stderr and "1 of 3 ranks left no profile" in done.stderr
 

@@ -3,13 +3,14 @@
 import json
 import os
 import pathlib
+import re
 import subprocess
 import warnings
 from typing import Any, Iterator, Optional, TypedDict, Union, cast
 
 from ._library import location
 
-_STATISTICS = ("min", "min_rank", "max", "max_rank", "mean", "stddev", "sum", "imbalance", "ranks")
+_STATISTICS = ("min", "min_rank", "max", "max_rank", "mean", "stddev", "sum", "imbalance")
 
 
 class Row(TypedDict):
@@ -18,10 +19,9 @@ class Row(TypedDict):
     path: str
     name: str
     depth: int
-    entered: int
-    threads: int
     metric: str
     unit: Optional[str]
+    ranks: int
     min: Optional[float]
     min_rank: Optional[int]
     max: Optional[float]
@@ -30,8 +30,10 @@ class Row(TypedDict):
     stddev: Optional[float]
     sum: Optional[float]
     imbalance: Optional[float]
-    ranks: Optional[int]
     estimated: bool
+    open: bool
+    entered: int
+    threads: int
 
 
 def _merged(path: pathlib.Path) -> "tuple[Any, list[str]]":
@@ -63,6 +65,11 @@ def _gaps(summary: Any) -> Iterator[str]:
             yield f"{number} of {summary['run']['ranks']} ranks {fate}"
 
 
+def _address(names: "list[str]") -> str:
+    """As the command spells a path, so that no two regions share one."""
+    return "/".join(re.sub(r"[/\\]|^\+ ", r"\\\g<0>", name) for name in names) or "/"
+
+
 def _rows(summary: Any) -> Iterator[Row]:
     units = {metric["name"]: metric.get("unit") for metric in summary.get("metrics", [])}
     for region in summary["regions"]:
@@ -70,11 +77,11 @@ def _rows(summary: Any) -> Iterator[Row]:
         for metric, measured in region["metrics"].items():
             figures = measured or {}
             yield cast(Row, {
-                "path": "/".join(names), "name": names[-1] if names else "", "depth": len(names),
-                "entered": region["ranks"], "threads": region["threads"],
-                "metric": metric, "unit": units.get(metric),
+                "path": _address(names), "name": names[-1] if names else "", "depth": len(names),
+                "metric": metric, "unit": units.get(metric), "ranks": figures.get("ranks", 0),
                 **{key: figures.get(key) for key in _STATISTICS},
-                "estimated": figures.get("estimated", False)})
+                "estimated": figures.get("estimated", False), "open": region.get("open", False),
+                "entered": region["ranks"], "threads": region["threads"]})
 
 
 def load(path: "Union[str, os.PathLike[str]]") -> "list[Row]":
