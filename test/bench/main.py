@@ -8,6 +8,7 @@ import tempfile
 from typing import Callable, Iterator
 
 import life_cycle
+import other_languages
 import region_cost
 import saving
 from figures import Figure, table
@@ -26,6 +27,7 @@ def scale(programs: Programs) -> Iterator[Figure]:
 
 SECTIONS: dict[str, Callable[[Programs], Iterator[Figure]]] = {
     "instructions": region_cost.instructions,
+    "languages": other_languages.languages,
     "time": region_cost.time,
     "overhead": region_cost.overhead,
     "memory": region_cost.memory,

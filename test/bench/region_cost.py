@@ -29,7 +29,7 @@ def count(programs: Programs, name: str, loop: str, threads: int = 1,
 
     empty, empty_rounds, _ = total("empty")
     whole, rounds, done = total(loop)
-    if name in (PLAIN, OPENMP) and "PROF_ENABLE" not in settings:
+    if name.startswith("profreduce") and "PROF_ENABLE" not in settings:
         calls = sum(region["metrics"]["calls"]["sum"] for region in programs.regions()[1:])
         expect(calls >= done, f"only {calls} of {done} pairs were recorded")
     return (whole - empty / empty_rounds * rounds) / done
