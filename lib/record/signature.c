@@ -28,10 +28,9 @@ static const char *past_group(const char *at)
 {
     int brackets = 0, angles = 0;
     do {
-        if (at[0] == '\'' && at[1] && at[2] == '\'')
-            at += 2;
-        else if (starts(at, " < ") || starts(at, " <= ") || starts(at, " << ") ||
-                 starts(at, " >= "))
+        bool is_character = at[0] == '\'' && at[1] && at[2] == '\'';
+        if (is_character || starts(at, " < ") || starts(at, " <= ") || starts(at, " << ") ||
+            starts(at, " >= "))
             at += 2;
         else if (starts(at, "->"))
             at++;

@@ -2,7 +2,6 @@
 #include <profreduce/prof.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <functional>
 #include <map>
 #include <string>
@@ -39,6 +38,7 @@ struct Plain {
     Plain *operator->() { NAMED("ns::Plain::operator->"); return this; }
     operator unsigned int() const { NAMED("ns::Plain::operator unsigned int"); return 0; }
     operator const char *() const { NAMED("ns::Plain::operator const char*"); return ""; }
+    static void *operator new[](std::size_t) noexcept { NAMED("ns::Plain::operator new[]"); return nullptr; }
     static void operator delete[](void *) { NAMED("ns::Plain::operator delete[]"); }
 };
 
@@ -54,7 +54,7 @@ template <int N> typename std::enable_if<N < 3, int>::type few() { NAMED("ns::fe
 template <int N> typename std::enable_if<(N > 3)>::type many() { NAMED("ns::many"); }
 template <class T> auto less(T a, T b) -> decltype(a < b) { NAMED("ns::less"); return a < b; }
 template <class F> F apply(F function) { NAMED("ns::apply"); return function; }
-template <> int apply(int value) { NAMED("ns::apply"); return value; }
+template <> int apply(int function) { NAMED("ns::apply"); return function; }
 void (*pointer(int))(double) { NAMED("ns::pointer"); return nullptr; }
 int (&array())[3] { static int three[3]; NAMED("ns::array"); return three; }
 void (Plain::*member())(int) { NAMED("ns::member"); return nullptr; }
@@ -90,7 +90,7 @@ static void members()
     ns::operator<<(plain, 1);
     plain.operator unsigned int();
     plain.operator const char *();
-    ns::Plain::operator delete[](nullptr);
+    ns::Plain::operator delete[](ns::Plain::operator new[](0));
     ns::Grid<std::string, 2> grid;
     grid.at(1);
     grid.at("other instance");

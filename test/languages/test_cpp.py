@@ -48,7 +48,7 @@ def test_strings_and_views_are_names(tmp_path, setup):
     assert not done.warnings("misnested_stop") and not done.warnings("unmatched_stop")
 
 
-@pytest.mark.parametrize("setup", [STANDARDS[0], *STANDARDS[3:]], ids=" ".join)
+@pytest.mark.parametrize("setup", [STANDARDS[0], STANDARDS[3]], ids=" ".join)
 def test_disabled_they_need_no_library_and_build_no_name(tmp_path, setup):
     done = build_and_run(tmp_path, setup, "strings.cpp", disabled=True)
     assert done.stdout == "0 0\n" * 3 + "0\n" and not done.output.exists()
@@ -59,9 +59,9 @@ def test_nvcc_takes_all_headers_together(tmp_path):
     headers = [path for path in (SOURCE / "include").rglob("*") if path.is_file()]
     (tmp_path / "all.cpp").write_text(
         "".join(f'#include "{path}"\n' for path in sorted(headers)) +
-        "void marked() { PROF_INIT_COMM(MPI_COMM_SELF); PROF_FUNCTION; PROF_START_ALL }\n")
+        "void marked(std::string name) { PROF_INIT_COMM(MPI_COMM_SELF); PROF_START(name) }\n")
     mpi = [f"-isystem={path}" for path in CONFIG["mpi_include"].split(";") if path]
-    for words in [command("nvcc", "c++17"),
+    for words in [command("nvcc", "c++17", "-DPROF_DISABLE"),
                   [tool("nvcc"), INCLUDE, "-Xcompiler=" + ",".join(STRICT)]]:
         run(tmp_path, *words, *mpi, "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-c", "all.cpp")
 
