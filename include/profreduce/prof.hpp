@@ -74,13 +74,17 @@ template <class Name> using is_plain = std::is_scalar<typename std::decay<Name>:
 
 template <class Name> using if_object = typename std::enable_if<!is_plain<Name>::value>::type;
 
+/* Asked by overloading, since the type of `char name[n]` can be no template's argument. */
+std::true_type plainness(const char *);
+template <class Name, class = if_object<Name>> std::false_type plainness(const Name &);
+
 } // namespace profr_detail
 
 #undef PROFR_TEXT_
 #define PROFR_TEXT_(name) ::profr_detail::text(name)
 #undef PROFR_IS_LITERAL_
 #define PROFR_IS_LITERAL_(name)                                                                    \
-    (::profr_detail::is_plain<decltype(name)>::value ? __builtin_constant_p(name) : 0)
+    (decltype(::profr_detail::plainness(name))::value ? __builtin_constant_p(name) : 0)
 
 /* The cast chooses the C function. */
 #define PROFR_C_STRING_(name) static_cast<const char *>(PROFR_TEXT_(name))

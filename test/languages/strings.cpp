@@ -60,6 +60,14 @@ static void a_constant_view_of_changing_text()
     }
 }
 
+#pragma GCC diagnostic ignored "-Wvla"
+static void an_array_of_variable_length(std::size_t size)
+{
+    char name[size];
+    std::snprintf(name, size, "array");
+    PROF_SCOPE(name);
+}
+
 int main()
 {
     PROF_INIT;
@@ -84,6 +92,7 @@ int main()
         PROF_SCOPE("caught");
     }
     a_constant_view_of_changing_text();
+    an_array_of_variable_length(8);
     std::printf("%d\n", evaluations);
     PROF_FINALIZE;
 }

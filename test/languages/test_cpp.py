@@ -41,7 +41,7 @@ def test_strings_and_views_are_names(tmp_path, setup):
     assert done.stdout == "3 1\n" * 3 + "1\n"
     assert calls(done) == {
         **{kind: 3 for kind in kinds}, **{f"{kind}/{kind}[1]": 1 for kind in kinds},
-        "n" * 255: 1, "n" * 256: 1, "(unnamed)": 2, "1": 1, "x": 1, "y": 1,
+        "n" * 255: 1, "n" * 256: 1, "(unnamed)": 2, "1": 1, "x": 1, "y": 1, "array": 1,
         "fail": 1, "fail/depth 1": 1, "fail/depth 1/level[1]": 1, "caught": 1}
     assert [done.metric(kind, "items")["sum"] for kind in kinds] == [2, 2, 2]
     assert done.summary["metadata"] == {**{kind: "items" for kind in kinds}, "latest": "view"}
