@@ -6,17 +6,17 @@ static bool needs_backslash(const profr_row *row, const char *at)
            (at == row->name && !row->is_kernel && strncmp(at, "+ ", 2) == 0);
 }
 
-void profr_address_write(profr_sink *sink, const profr_summary *summary, uint32_t index)
+void profr_address_write(profr_sink *sink, const profr_summary *summary, uint32_t row)
 {
-    const profr_row *row = &summary->rows[index];
-    if (row->depth > 1)
-        profr_address_write(sink, summary, row->parent);
-    if (row->depth != 1)
+    const profr_row *last = &summary->rows[row];
+    if (last->depth > 1)
+        profr_address_write(sink, summary, last->parent);
+    if (last->depth != 1)
         profr_sink_char(sink, '/');
-    if (row->is_kernel)
+    if (last->is_kernel)
         profr_sink_text(sink, "+ ");
-    for (const char *at = row->name; *at; at++) {
-        if (needs_backslash(row, at))
+    for (const char *at = last->name; *at; at++) {
+        if (needs_backslash(last, at))
             profr_sink_char(sink, '\\');
         profr_sink_char(sink, *at);
     }

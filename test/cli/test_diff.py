@@ -72,7 +72,8 @@ def test_a_summary_stands_for_its_run_on_either_side(runs):
     ({"renamed": 50}, [], []),
     ({"seconds": 111}, [], [""])])
 def test_fail_over(tmp_path, new, options, regressed):
-    result = changes(one_rank(tmp_path / "old", big=50, tiny=0.01), one_rank(tmp_path / "new", **new),
+    old = one_rank(tmp_path / "old", big=50, tiny=0.01)
+    result = changes(old, one_rank(tmp_path / "new", **new),
                      "--fail-over", "10%", *options, status=1 if regressed else 0)
     assert [path for path, each in result.items() if each["regression"]] == regressed
 
