@@ -9,6 +9,7 @@ from typing import Callable, Iterator
 
 import life_cycle
 import other_languages
+import mpi_cost
 import region_cost
 import saving
 from figures import Figure, table
@@ -31,6 +32,7 @@ SECTIONS: dict[str, Callable[[Programs], Iterator[Figure]]] = {
     "time": region_cost.time,
     "overhead": region_cost.overhead,
     "memory": region_cost.memory,
+    "mpi": mpi_cost.instructions,
     "init": life_cycle.init,
     "finalize": life_cycle.finalize,
     "dying": life_cycle.dying,

@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 from typing import Any, Sequence
@@ -56,6 +57,15 @@ class Programs:
             last_words = (self.directory / "stderr").read_text().strip().splitlines()[-1:]
             raise Unavailable(": ".join([f"{name} ended with {process.returncode}", *last_words]))
         return json.JSONDecoder().raw_decode(output, output.index('{"'))[0]
+
+    def count(self, name: str, *arguments: object, **settings: str) -> tuple[int, Any]:
+        """The instructions that the program spent in counted(), and what it printed."""
+        callgrind = ["valgrind", "-q", "--tool=callgrind", "--callgrind-out-file=counts",
+                     "--toggle-collect=counted", "--fair-sched=yes"]
+        printed = self.run(name, *arguments, under=callgrind, **settings)
+        [found] = re.findall(r"^totals: (\d+)", (self.directory / "counts").read_text(), re.M)
+        expect(int(found) >= printed["rounds"], "callgrind did not see the loop")
+        return int(found), printed
 
     def regions(self, output: str = "out") -> Any:
         """The regions that the last program recorded, the whole run first. A figure counts only

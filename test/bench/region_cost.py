@@ -1,6 +1,5 @@
 """What a region costs the running program."""
 
-import re
 import statistics
 from typing import Iterator
 
@@ -20,12 +19,8 @@ def count(programs: Programs, name: str, loop: str, threads: int = 1,
           pairs: int = COUNTED_PAIRS, **settings: str) -> float:
     """Instructions in one pair, less the loop around it."""
     def total(kind: str) -> tuple[int, int, int]:
-        callgrind = ["valgrind", "-q", "--tool=callgrind", "--callgrind-out-file=counts",
-                     "--toggle-collect=counted", "--fair-sched=yes"]
-        done = programs.run(name, "count", kind, threads, pairs, under=callgrind, **settings)
-        [found] = re.findall(r"^totals: (\d+)", (programs.directory / "counts").read_text(), re.M)
-        expect(int(found) >= done["rounds"], "callgrind did not see the loop")
-        return int(found), done["rounds"], done["pairs"]
+        found, done = programs.count(name, "count", kind, threads, pairs, **settings)
+        return found, done["rounds"], done["pairs"]
 
     empty, empty_rounds, _ = total("empty")
     whole, rounds, done = total(loop)
