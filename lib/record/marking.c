@@ -1,7 +1,9 @@
 /* The public starts and stops: one jump each, to whatever the run is using. */
 #include "record/detour.h"
+#include "record/mpi_shortcut.h"
 #include "record/region.h"
 #include "record/signature.h"
+#include "source/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -44,6 +46,7 @@ void profr_marking_use(const profr_marking *marking)
     USE(marking, stop_scope);
     USE(marking, start);
     USE(marking, start_literal);
+    profr_mpi_shortcut_allow(marking == profr_marking_tuned() && profr_clock_counts_cycles());
 }
 
 profr_scope profr_start(profr_site *site, const char *name)

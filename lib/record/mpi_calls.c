@@ -2,13 +2,29 @@
 
 #include "base/saturate.h"
 #include "record/context.h"
+#include "record/detour.h"
+#include "record/mpi_shortcut.h"
 #include "record/recorder.h"
 #include "record/region.h"
 #include "record/threads.h"
 #include "source/clock.h"
 
 _Thread_local bool profr_mpi_busy __attribute__((tls_model("initial-exec")));
-static _Atomic bool timed;
+_Atomic bool profr_mpi_shortcut_open;
+static _Atomic bool timed, of_another_release;
+
+void profr_mpi_shortcut_allow(bool allowed)
+{
+    profr_mpi_shortcut_open = allowed && !of_another_release;
+}
+
+void profr_mpi_shortcut_ask(const char *release)
+{
+    if (strcmp(release, PROFR_VERSION) != 0) {
+        of_another_release = true;
+        profr_mpi_shortcut_open = false;
+    }
+}
 
 void profr_mpi_time_calls(void)
 {
@@ -22,6 +38,11 @@ bool profr_mpi_calls_are_timed(void)
 
 profr_mpi_call profr_mpi_enter(profr_site *site, const char *name)
 {
+    /* The program's own region around the call, and named for it, must not count it again. */
+    const profr_thread *self = PROFR_GET(profr_self);
+    const profr_place *around = PROFR_GET(self->current);
+    if (around->name == profr_detour_resolve(site, name) && around != self->anchor)
+        return profr_mpi_enter_unnamed();
     profr_mpi_busy = true;
     profr_scope scope = profr_start_literal(site, name);
     profr_place *place = PROFR_GET(PROFR_GET(profr_self)->current);

@@ -86,8 +86,9 @@ typedef struct profr_thread {
 } profr_thread;
 
 /* The calling thread's. Until it marks a region in the current run this is profr_idle_thread,
- * whose empty tree sends every start and stop on the detour. */
-extern _Thread_local profr_thread *_Atomic profr_self __attribute__((tls_model("initial-exec")));
+ * whose empty tree sends every start and stop on the detour. Exported for mpi_shortcut.h. */
+extern _Thread_local profr_thread *_Atomic profr_self
+    __attribute__((visibility("default"), tls_model("initial-exec")));
 extern profr_thread profr_idle_thread;
 
 #endif

@@ -1,20 +1,7 @@
 /* Makes the wrappers of calls.def. */
-#include "bridge/pmpi/bytes.h"
 #include "bridge/pmpi/next.h"
 #include "bridge/pmpi/requests.h"
-#include "record/mpi_calls.h"
-
-#define TIMED(name, bytes, ...)                                                                    \
-    INLINE int time_##name(__typeof__(&MPI_##name) next, DECLARE(__VA_ARGS__))                     \
-    {                                                                                              \
-        static profr_site site = PROFR_MPI_SITE;                                                   \
-        if (__builtin_expect(profr_mpi_busy, 0))                                                   \
-            return next(__VA_ARGS__);                                                              \
-        profr_mpi_call call = profr_mpi_enter(&site, "MPI_" #name);                                \
-        int result = next(__VA_ARGS__);                                                            \
-        profr_mpi_leave(call, result == MPI_SUCCESS ? (bytes) : 0);                                \
-        return result;                                                                             \
-    }
+#include "bridge/pmpi/timing.h"
 
 #define CALL(name, bytes, ...)                                                                     \
     TIMED(name, bytes, __VA_ARGS__)                                                                \

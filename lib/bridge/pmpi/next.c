@@ -1,6 +1,6 @@
 #include "bridge/pmpi/next.h"
 
-#include "record/mpi_calls.h"
+#include "record/mpi_shortcut.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -19,7 +19,8 @@ profr_pmpi_function profr_pmpi_look_up(const char *symbol)
 profr_pmpi_function profr_pmpi_find_next(profr_pmpi_function _Atomic *slot, const char *symbol)
 {
     profr_pmpi_function function = profr_pmpi_look_up(symbol);
-    PROFR_SET(*slot, function);
+    profr_mpi_shortcut_ask(PROFR_VERSION);
+    PROFR_RELEASE(*slot, function);
     /* Only a call that arrives shows that this library stands ahead of MPI's. */
     profr_mpi_time_calls();
     return function;

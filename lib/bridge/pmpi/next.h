@@ -16,7 +16,7 @@ profr_pmpi_function profr_pmpi_find_next(profr_pmpi_function _Atomic *slot, cons
 /* Declares `next`, of the same type as `symbol`. */
 #define FIND_NEXT(symbol)                                                                          \
     static profr_pmpi_function _Atomic slot;                                                       \
-    profr_pmpi_function found = PROFR_GET(slot);                                                   \
+    profr_pmpi_function found = PROFR_ACQUIRE(slot);                                               \
     if (__builtin_expect(!found, 0))                                                               \
         found = profr_pmpi_find_next(&slot, #symbol);                                              \
     __typeof__(&(symbol)) next = (__typeof__(&(symbol)))found

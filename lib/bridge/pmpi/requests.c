@@ -2,7 +2,7 @@
 
 #include "bridge/pmpi/bytes.h"
 #include "bridge/pmpi/next.h"
-#include "record/mpi_calls.h"
+#include "record/mpi_shortcut.h"
 
 #include <stdlib.h>
 
@@ -41,10 +41,15 @@ INLINE int start(int (*next)(MPI_Request *), MPI_Request *request)
     static profr_site site = PROFR_MPI_SITE;
     if (profr_mpi_busy || !request)
         return next(request);
-    profr_mpi_call call = profr_mpi_enter(&site, "MPI_Start");
+    profr_place *place = profr_mpi_shortcut_enter(&site);
+    profr_mpi_call call = place ? (profr_mpi_call){0} : profr_mpi_enter(&site, "MPI_Start");
     starting before = before_start(*request);
     int result = next(request);
-    profr_mpi_leave(call, result == MPI_SUCCESS ? after_start(before, *request) : 0);
+    uint64_t bytes = result == MPI_SUCCESS ? after_start(before, *request) : 0;
+    if (place)
+        profr_mpi_shortcut_leave(place, bytes);
+    else
+        profr_mpi_leave(call, bytes);
     return result;
 }
 
