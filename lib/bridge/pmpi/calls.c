@@ -1,18 +1,11 @@
-/* Makes the wrappers of calls.def. */
-#include "bridge/pmpi/next.h"
-#include "bridge/pmpi/requests.h"
+/* Makes the wrappers of calls.def, as far as MPI 3.1 has them. */
 #include "bridge/pmpi/timing.h"
 
-#define CALL(name, bytes, ...)                                                                     \
-    TIMED(name, bytes, __VA_ARGS__)                                                                \
-    BOTH_NAMES(name, time_##name, __VA_ARGS__)
-
-#define COLLECTIVE(name, nonblocking_name, bytes, ...)                                             \
-    CALL(name, bytes, __VA_ARGS__)                                                                 \
-    CALL(nonblocking_name, bytes, __VA_ARGS__, request)
-
-#define PERSISTENT(name, bytes, ...)                                                               \
-    CALL(name, profr_pmpi_sends_at_start(*request, bytes), __VA_ARGS__)
+#define CALL(name, ...) WRAP(name, name, __VA_ARGS__)
+#define DATA CALL
+#define COLLECTIVE(name, nonblocking, ...)                                                         \
+    CALL(name, __VA_ARGS__) CALL(nonblocking, __VA_ARGS__, request)
+#define PERSISTENT(name, ...) WRAP_PERSISTENT(name, name, __VA_ARGS__)
 
 /* Within another call too: an attribute's callback may free a handle. */
 #define FORGETS(name, serve, handles, pointer)                                                     \
@@ -25,7 +18,7 @@
     BOTH_NAMES(name, forget_##name, pointer)
 
 #define FREES(name, handles, pointer)                                                              \
-    TIMED(name, 0, pointer)                                                                        \
+    TIMED(name, name, 0, pointer)                                                                  \
     FORGETS(name, time_##name(next, pointer), handles, pointer)
 
 #include "bridge/pmpi/calls.def"

@@ -4,8 +4,13 @@
 
 #include <mpi.h>
 
+#ifdef LARGE_COUNTS
+typedef MPI_Count profr_mpi_count;
+typedef MPI_Aint profr_mpi_displacement;
+#else
 typedef int profr_mpi_count;
 typedef int profr_mpi_displacement;
+#endif
 
 #define TYPE_OF_sendbuf const void *
 #define TYPE_OF_compare const void *
@@ -62,6 +67,7 @@ typedef int profr_mpi_displacement;
 #define TYPE_OF_peer_comm MPI_Comm
 #define TYPE_OF_newcomm MPI_Comm *
 #define TYPE_OF_group MPI_Group
+#define TYPE_OF_errhandler MPI_Errhandler
 #define TYPE_OF_info MPI_Info
 #define TYPE_OF_pending MPI_Request
 #define TYPE_OF_request MPI_Request *

@@ -1,0 +1,20 @@
+/* Makes the wrappers that MPI 4 adds, but for those with large counts. */
+#include "bridge/pmpi/timing.h"
+
+#if MPI_VERSION >= 4
+
+#define CALL(...)
+#define DATA(...)
+#define COLLECTIVE(name, nonblocking, ...)                                                         \
+    WRAP_PERSISTENT(name##_init, name##_init, __VA_ARGS__, info, request)
+#define PERSISTENT(...)
+#define FREES(...)
+#include "bridge/pmpi/calls.def"
+
+#undef CALL
+#undef DATA
+#define CALL(name, ...) WRAP(name, name, __VA_ARGS__)
+#define DATA CALL
+#include "bridge/pmpi/calls_mpi4.def"
+
+#endif
