@@ -10,7 +10,7 @@
 #include "source/clock.h"
 
 _Thread_local bool profr_mpi_busy __attribute__((tls_model("initial-exec")));
-_Atomic bool profr_mpi_shortcut_open;
+_Atomic uint8_t profr_mpi_shortcut_open;
 static _Atomic bool timed, of_another_release;
 
 void profr_mpi_shortcut_allow(bool allowed)
@@ -34,6 +34,14 @@ void profr_mpi_time_calls(void)
 bool profr_mpi_calls_are_timed(void)
 {
     return timed;
+}
+
+bool profr_mpi_is_nested(void)
+{
+    const profr_place *place = PROFR_GET(PROFR_GET(profr_self)->current);
+    while (place && !PROFR_GET(place->is_mpi_call))
+        place = place->parent;
+    return profr_mpi_busy || place;
 }
 
 profr_mpi_call profr_mpi_enter(profr_site *site, const char *name)
@@ -76,7 +84,8 @@ void profr_mpi_leave(profr_mpi_call call, uint64_t bytes_sent)
 {
     if (call.hidden_since) {
         add_to_current(call.hidden_since, bytes_sent);
-    } else if (bytes_sent) {
+    } else if (call.scope) {
+        /* Even with no bytes, since the shortcut wants somewhere to add them. */
         profr_extras *extras = PROFR_GET(PROFR_GET(PROFR_GET(profr_self)->current)->extras);
         if (extras)
             PROFR_ADD(extras->mpi_bytes, bytes_sent);

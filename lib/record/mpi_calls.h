@@ -10,8 +10,11 @@
 PROFR_API void profr_mpi_time_calls(void);
 bool profr_mpi_calls_are_timed(void);
 
-/* Set while the calling thread is in an MPI call, or in one of ours that may make some. Calls that
+/* Whether the calling thread is in an MPI call, or in one of ours that may make some. Calls that
  * arrive meanwhile are not the program's, or have been counted already. */
+PROFR_API bool profr_mpi_is_nested(void);
+
+/* Set to make it so. */
 extern _Thread_local bool profr_mpi_busy
     __attribute__((visibility("default"), tls_model("initial-exec")));
 

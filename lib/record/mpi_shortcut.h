@@ -7,8 +7,8 @@
 #include "record/region.h"
 #include "source/cycle_counter.h"
 
-/* True while a region needs nothing but the cycle counter. */
-extern _Atomic bool profr_mpi_shortcut_open __attribute__((visibility("default")));
+/* 1 while a region needs nothing but the cycle counter. */
+extern _Atomic uint8_t profr_mpi_shortcut_open __attribute__((visibility("default")));
 
 /* Async-signal-safe. */
 void profr_mpi_shortcut_allow(bool allowed);
@@ -17,41 +17,46 @@ void profr_mpi_shortcut_allow(bool allowed);
  * looks like, and never get the shortcut. */
 PROFR_API void profr_mpi_shortcut_ask(const char *release);
 
-/* The call's place, now open, or NULL if the call must go through profr_mpi_enter. */
-static inline __attribute__((always_inline)) profr_place *
-profr_mpi_shortcut_enter(const profr_site *site)
+#define SHORTCUT static inline __attribute__((always_inline))
+#define SELDOM(condition) __builtin_expect(!!(condition), 0)
+
+/* The call's place, now open, or NULL if the call must go through profr_mpi_enter. A call within a
+ * call finds no place, so this need not set profr_mpi_busy. */
+SHORTCUT profr_place *profr_mpi_shortcut_enter(const profr_name *name)
 {
-    const profr_name *name = profr_site_name(site);
-    if (__builtin_expect(profr_mpi_busy || !PROFR_ACQUIRE(profr_mpi_shortcut_open) || !name, 0))
+    /* Open and not busy, in one comparison. */
+    if (SELDOM(PROFR_ACQUIRE(profr_mpi_shortcut_open) <= profr_mpi_busy))
         return NULL;
     profr_thread *self = PROFR_GET(profr_self);
     profr_place *parent = PROFR_GET(self->current);
-    profr_place *place = profr_tree_child(&self->tree, parent, name);
-    bool may_have_to_follow = self->role == PROFR_ROLE_WORKER && parent == self->anchor;
-    if (__builtin_expect(!place || place->countdown <= 0 || may_have_to_follow, 0))
+    /* A worker with nothing open may have to follow the thread that forked it. */
+    if (SELDOM(self->role == PROFR_ROLE_WORKER) && parent == self->anchor)
         return NULL;
-    place->countdown--;
-    profr_mpi_busy = true;
+    profr_place *place = profr_tree_child(&self->tree, parent, name);
+    if (SELDOM(!place))
+        return NULL;
+    if (SELDOM(--place->countdown < 0)) {
+        place->countdown++;
+        return NULL;
+    }
     profr_place_open(self, place, profr_cycle_counter());
     return place;
 }
 
-static inline __attribute__((always_inline)) void profr_mpi_shortcut_leave(profr_place *place,
-                                                                           uint64_t bytes_sent)
+SHORTCUT void profr_mpi_shortcut_leave(profr_place *place, uint64_t bytes_sent)
 {
     uint64_t now = profr_cycle_counter(), duration = now - PROFR_OWN(place->start);
     profr_thread *self = PROFR_GET(profr_self);
     profr_extras *extras = PROFR_GET(place->extras);
-    if (__builtin_expect(PROFR_GET(self->current) != place || duration >= place->alarm ||
-                             (bytes_sent && !extras),
-                         0)) {
+    bool may_send = !__builtin_constant_p(bytes_sent) || bytes_sent;
+    if (SELDOM(PROFR_GET(self->current) != place) || SELDOM(duration >= place->alarm) ||
+        SELDOM(may_send && !extras)) {
         profr_mpi_leave((profr_mpi_call){(uintptr_t)place->name, 0}, bytes_sent);
         return;
     }
-    if (bytes_sent)
-        PROFR_ADD(extras->mpi_bytes, bytes_sent);
+    if (may_send)
+        PROFR_SET(extras->mpi_bytes, PROFR_OWN(extras->mpi_bytes) + bytes_sent);
     profr_place_close(self, place, now, duration);
-    profr_mpi_busy = false;
 }
 
 #endif

@@ -44,6 +44,13 @@ static int start(void)
     return 3;
 }
 
+static int start_all(void)
+{
+    MPI_Startall(2, persistent);
+    MPI_Waitall(2, persistent, MPI_STATUSES_IGNORE);
+    return 2;
+}
+
 static int allreduce(void)
 {
     MPI_Allreduce(sent, received, 2, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
@@ -67,7 +74,7 @@ static const struct {
     int (*run)(void);
 } loops[] = {{"wait", wait_for_nothing}, {"exchange", exchange},   {"sendrecv", sendrecv},
              {"start", start},           {"allreduce", allreduce}, {"bcast", bcast},
-             {"alltoall", alltoall}};
+             {"alltoall", alltoall},     {"startall", start_all}};
 
 /* Callgrind counts only in here. */
 __attribute__((noinline)) long counted(int (*run)(void), long rounds)

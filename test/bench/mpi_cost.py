@@ -5,10 +5,11 @@ from typing import Iterator
 from figures import Figure
 from programs import Programs, expect
 
-ROUNDS, LIMIT = 200_000, 150
+ROUNDS, LIMIT = 100_000, 150
 LOOPS = {"wait": "MPI_Wait", "exchange": "mean of MPI_Irecv, MPI_Send and MPI_Wait",
          "sendrecv": "MPI_Sendrecv", "start": "mean of two MPI_Start and MPI_Waitall",
-         "allreduce": "MPI_Allreduce", "bcast": "MPI_Bcast", "alltoall": "MPI_Alltoall"}
+         "allreduce": "MPI_Allreduce", "bcast": "MPI_Bcast", "alltoall": "MPI_Alltoall",
+         "startall": "mean of MPI_Startall of two, and MPI_Waitall"}
 
 
 def instructions(programs: Programs) -> Iterator[Figure]:

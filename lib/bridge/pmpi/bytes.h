@@ -8,8 +8,6 @@
 
 #include <stdbool.h>
 
-#define INLINE static inline __attribute__((always_inline))
-
 /* These two ask MPI, and remember the answer. */
 uint64_t profr_pmpi_learn_size(MPI_Datatype type);
 profr_pmpi_shape profr_pmpi_learn_shape(MPI_Comm comm);
@@ -21,7 +19,7 @@ bool profr_pmpi_has_neighbor(MPI_Comm comm, int slot);
 #define UNLESS_IN_PLACE(usual, in_place) (sendbuf == MPI_IN_PLACE ? (in_place) : (usual))
 
 /* With nothing to send, a program may pass any datatype. */
-INLINE uint64_t block(int64_t count, MPI_Datatype type)
+static inline uint64_t block(int64_t count, MPI_Datatype type)
 {
     if (count <= 0)
         return 0;
@@ -29,12 +27,12 @@ INLINE uint64_t block(int64_t count, MPI_Datatype type)
     return (uint64_t)count * (known ? known->fact.bytes : profr_pmpi_learn_size(type));
 }
 
-INLINE uint64_t to(int dest, int64_t count, MPI_Datatype type)
+static inline uint64_t to(int dest, int64_t count, MPI_Datatype type)
 {
     return dest == MPI_PROC_NULL ? 0 : block(count, type);
 }
 
-INLINE uint64_t each(int ranks, int64_t count, MPI_Datatype type)
+static inline uint64_t each(int ranks, int64_t count, MPI_Datatype type)
 {
     return block(ranks * count, type);
 }
@@ -56,25 +54,25 @@ static inline uint64_t typed_blocks(int ranks, const profr_mpi_count *counts,
     return bytes;
 }
 
-INLINE profr_pmpi_shape shape_of(MPI_Comm comm)
+static inline profr_pmpi_shape shape_of(MPI_Comm comm)
 {
     const profr_pmpi_entry *known = profr_pmpi_find(&profr_pmpi_comms, (uintptr_t)comm);
     return known ? known->fact.shape : profr_pmpi_learn_shape(comm);
 }
 
-INLINE int peers(MPI_Comm comm)
+static inline int peers(MPI_Comm comm)
 {
     return shape_of(comm).peers;
 }
 
-INLINE bool is_root(int root, MPI_Comm comm)
+static inline bool is_root(int root, MPI_Comm comm)
 {
     profr_pmpi_shape shape = shape_of(comm);
     return root == (shape.is_inter ? MPI_ROOT : shape.rank);
 }
 
 /* On an intercommunicator, the root's own group sends nothing. */
-INLINE bool sends_to(int root)
+static inline bool sends_to(int root)
 {
     return root != MPI_ROOT && root != MPI_PROC_NULL;
 }

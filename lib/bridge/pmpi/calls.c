@@ -9,20 +9,20 @@
 
 /* Within another call too: an attribute's callback may free a handle. */
 #define FORGETS(name, serve, handles, pointer)                                                     \
-    INLINE int forget_##name(__typeof__(&MPI_##name) next, DECLARE(pointer))                       \
+    static int forget_##name(DECLARE(pointer))                                                     \
     {                                                                                              \
         if (pointer)                                                                               \
             profr_pmpi_forget(&(handles), (uintptr_t)(pointer)[0]);                                \
-        return serve;                                                                              \
+        return serve(pointer);                                                                     \
     }                                                                                              \
     BOTH_NAMES(name, forget_##name, pointer)
 
 #define FREES(name, handles, pointer)                                                              \
     TIMED(name, name, 0, pointer)                                                                  \
-    FORGETS(name, time_##name(next, pointer), handles, pointer)
+    FORGETS(name, time_##name, handles, pointer)
 
 #include "bridge/pmpi/calls.def"
 
 /* These wait for nobody, and are not timed. */
-FORGETS(Type_free, next(old_type), profr_pmpi_types, old_type)
-FORGETS(Request_free, next(request), profr_pmpi_requests, request)
+FORGETS(Type_free, NEXT(Type_free), profr_pmpi_types, old_type)
+FORGETS(Request_free, NEXT(Request_free), profr_pmpi_requests, request)

@@ -15,21 +15,22 @@ static int started(profr_mpi_call call, int result)
     return result;
 }
 
-static int init(__typeof__(&MPI_Init) next, int *argc, char ***argv)
+static int init(int *argc, char ***argv)
 {
+    __typeof__(&MPI_Init) next = NEXT(Init);
     static profr_site site = PROFR_MPI_SITE;
-    if (profr_mpi_busy)
+    if (profr_mpi_is_nested())
         return next(argc, argv);
     profr_pmpi_warn_of_other_mpi();
     profr_mpi_call call = profr_mpi_enter(&site, "MPI_Init");
     return started(call, next(argc, argv));
 }
 
-static int init_thread(__typeof__(&MPI_Init_thread) next, int *argc, char ***argv, int mode,
-                       int *provided)
+static int init_thread(int *argc, char ***argv, int mode, int *provided)
 {
+    __typeof__(&MPI_Init_thread) next = NEXT(Init_thread);
     static profr_site site = PROFR_MPI_SITE;
-    if (profr_mpi_busy)
+    if (profr_mpi_is_nested())
         return next(argc, argv, mode, provided);
     profr_pmpi_warn_of_other_mpi();
     profr_mpi_call call = profr_mpi_enter(&site, "MPI_Init_thread");
@@ -37,9 +38,10 @@ static int init_thread(__typeof__(&MPI_Init_thread) next, int *argc, char ***arg
 }
 
 /* It has no region, which would still be open when the run ends inside the call. */
-static int finalize(int (*next)(void))
+static int finalize(void)
 {
-    if (profr_mpi_busy)
+    int (*next)(void) = NEXT(Finalize);
+    if (profr_mpi_is_nested())
         return next();
     profr_mpi_call call = profr_mpi_enter_unnamed();
     int result = next();
@@ -47,16 +49,18 @@ static int finalize(int (*next)(void))
     return result;
 }
 
-static int abort_job(__typeof__(&MPI_Abort) next, MPI_Comm comm, int n)
+static int abort_job(MPI_Comm comm, int n)
 {
+    __typeof__(&MPI_Abort) next = NEXT(Abort);
     profr_lifecycle_abort();
     return next(comm, n);
 }
 
 /* Other tools take a label or two after the level. There is no telling whether any was given, but
  * these come in registers, so passing them on is harmless. */
-static int steer(int (*next)(int, ...), int level, va_list rest)
+static int steer(int level, va_list rest)
 {
+    int (*next)(int, ...) = NEXT(Pcontrol);
     if (level == 0)
         profr_pause();
     else if (level == 1)
@@ -69,17 +73,17 @@ static int steer(int (*next)(int, ...), int level, va_list rest)
 #define FINALIZE(symbol)                                                                           \
     PROFR_API int symbol(void)                                                                     \
     {                                                                                              \
-        FIND_NEXT(symbol);                                                                         \
-        return finalize(next);                                                                     \
+        CALLED_AS(symbol);                                                                         \
+        return finalize();                                                                         \
     }
 
 #define PCONTROL(symbol)                                                                           \
     PROFR_API int symbol(int level, ...)                                                           \
     {                                                                                              \
-        FIND_NEXT(symbol);                                                                         \
+        CALLED_AS(symbol);                                                                         \
         va_list rest;                                                                              \
         va_start(rest, level);                                                                     \
-        int result = steer(next, level, rest);                                                     \
+        int result = steer(level, rest);                                                           \
         va_end(rest);                                                                              \
         return result;                                                                             \
     }

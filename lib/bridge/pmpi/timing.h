@@ -7,27 +7,30 @@
 #include "bridge/pmpi/requests.h"
 #include "record/mpi_shortcut.h"
 
-/* Defines time_NAME(next, ...), whose region is MPI_LABEL. `bytes` is worked out only if the call
- * succeeds. */
+/* profr_mpi_enter, which also lets the name that was called take the shortcut from now on. */
+profr_mpi_call profr_pmpi_enter(profr_site *site, const char *name);
+
+/* Defines time_NAME, whose region is MPI_LABEL. `bytes` is worked out only after a success. */
 #define TIMED(name, label, bytes, ...)                                                             \
-    static profr_site site_of_##name = PROFR_MPI_SITE;                                             \
-    __attribute__((noinline, cold)) static int detour_##name(DECLARE(__VA_ARGS__),                 \
-                                                             __typeof__(&MPI_##name) next)         \
+    __attribute__((noinline, cold)) static int detour_##name(DECLARE(__VA_ARGS__))                 \
     {                                                                                              \
-        if (profr_mpi_busy)                                                                        \
+        static profr_site site = PROFR_MPI_SITE;                                                   \
+        __typeof__(&MPI_##name) next = NEXT(name);                                                 \
+        if (profr_mpi_is_nested())                                                                 \
             return next(__VA_ARGS__);                                                              \
-        profr_mpi_call call = profr_mpi_enter(&site_of_##name, "MPI_" #label);                     \
+        profr_mpi_call call = profr_pmpi_enter(&site, "MPI_" #label);                              \
         int result = next(__VA_ARGS__);                                                            \
         profr_mpi_leave(call, result == MPI_SUCCESS ? (bytes) : 0);                                \
         return result;                                                                             \
     }                                                                                              \
-    INLINE int time_##name(__typeof__(&MPI_##name) next, DECLARE(__VA_ARGS__))                     \
+    __attribute__((noinline)) static int time_##name(DECLARE(__VA_ARGS__))                         \
     {                                                                                              \
-        profr_place *place = profr_mpi_shortcut_enter(&site_of_##name);                            \
+        profr_pmpi_symbol *symbol = profr_pmpi_called;                                             \
+        profr_place *place = profr_mpi_shortcut_enter(PROFR_ACQUIRE(symbol->region));              \
         if (!place)                                                                                \
-            return detour_##name(__VA_ARGS__, next);                                               \
-        int result = next(__VA_ARGS__);                                                            \
-        profr_mpi_shortcut_leave(place, result == MPI_SUCCESS ? (bytes) : 0);                      \
+            return detour_##name(__VA_ARGS__);                                                     \
+        int result = ((__typeof__(&MPI_##name))PROFR_GET(symbol->next))(__VA_ARGS__);              \
+        profr_mpi_shortcut_leave(place, SELDOM(result != MPI_SUCCESS) ? 0 : (bytes));              \
         return result;                                                                             \
     }
 
