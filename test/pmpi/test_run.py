@@ -1,0 +1,90 @@
+"""When a run starts and ends under `profreduce run`, and how it fails."""
+
+import shlex
+import signal
+import subprocess
+
+import pytest
+from harness import needs, program
+from puppetry import assert_command_agrees, files, open_regions, rank_files, summarised
+from running import WRAPPERS, compile_with, foreign, job, profiled, traffic_of
+
+pytestmark = needs("cjson")
+
+WHOLE = ["summary.json", "summary.txt"]
+
+
+def play(directory, script, *options, ranks=2, **settings):
+    return profiled(directory, *options, "--", program("puppet_mpi"), *shlex.split(script),
+                    ranks=ranks, **settings)
+
+
+@pytest.mark.parametrize("script", [
+    "mpi +a barrier -a mpi_end",
+    "mpi init +a barrier -a finalize mpi_end",
+    "mpi 1:init +a barrier -a 0:finalize 0:finalize mpi_end",
+    "mpi groups=xy +a barrier -a finalize mpi_end",
+    "init mpi +a barrier -a finalize mpi_end",
+    "init mpi +a barrier -a mpi_end finalize",
+    "1:init mpi +a barrier -a mpi_end 1:finalize",
+])
+def test_wherever_the_program_has_its_own_pair_there_is_one_whole_run(tmp_path, script):
+    run = play(tmp_path, script)
+    assert files(tmp_path) == ["out"] and files(run.output) == rank_files([0, 1]) + WHOLE
+    assert run.metric("a/MPI_Barrier", "calls")["sum"] == 2
+    assert ("MPI_Init" in run.regions) == (" mpi " in script)
+    assert len(run.messages) == 1
+    assert_command_agrees(run.output)
+
+
+def test_several_pairs_are_one_run(tmp_path):
+    run = play(tmp_path, "mpi init +a -a finalize barrier init +a -a finalize mpi_end")
+    assert traffic_of(run, 1) == {"a": (2, 0), "MPI_Barrier": (1, 0)}
+
+
+@pytest.mark.parametrize("script", ["mpi barrier mpi_end", "init mpi barrier mpi_end finalize"])
+def test_rank_0_switches_it_off_for_all(tmp_path, script):
+    words = [program("puppet_mpi"), "1:unsetenv=PROF_ENABLE", *script.split()]
+    run = profiled(tmp_path, "--enable", "0", *words, ranks=2)
+    assert not list(tmp_path.rglob("*.json")) and run.stderr == ""
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_mpi_abort_saves_the_rank_that_calls_it(tmp_path, rank):
+    run = play(tmp_path, f"mpi +a barrier {rank}:mpi_abort=9 hang", status=9)
+    saved = run.rank_file(rank)
+    assert saved["status"] == "abort" and open_regions(saved) == [["a"]]
+    assert rank not in summarised(run.output)["run"]["missing_ranks"]
+    assert rank == 1 or "MPI_Abort" in "".join(run.messages)
+
+
+def test_a_signal_saves_the_profile_and_still_ends_the_program(tmp_path):
+    run = play(tmp_path, "mpi barrier raise=15", ranks=None, status=-signal.SIGTERM)
+    assert run.rank_file()["status"] == "signal" and traffic_of(run, 0) == {"MPI_Barrier": (1, 0)}
+
+
+@foreign
+def test_a_script_and_its_helpers_leave_no_trace(tmp_path):
+    script = tmp_path / "start"
+    script.write_text(f'#!/bin/sh\nls / | wc -l >/dev/null\n"{program("puppet_mpi")}" "$@"\ntrue\n')
+    script.chmod(0o755)
+    run = profiled(tmp_path, "--report", "none", "./start", "mpi", "barrier", "system=ls", "mpi_end",
+                   ranks=2, PROF_OUTPUT=None)
+    [run.output] = tmp_path.glob("prof-*")
+    assert run.summary["run"]["program"] == "puppet_mpi"
+    assert files(run.output) == rank_files([0, 1]) + WHOLE and len(run.stderr.splitlines()) <= 1
+
+
+@foreign
+def test_a_program_with_another_mpi_is_told_so_and_runs_unharmed(tmp_path):
+    other = "openmpi" if b"libmpich" in subprocess.check_output(["ldd", WRAPPERS]) else "mpich"
+    (tmp_path / "other.c").write_text(
+        "#include <mpi.h>\n#include <stdio.h>\nint main(int argc, char **argv) { MPI_Init(0, 0);"
+        "MPI_Barrier(MPI_COMM_WORLD); puts(argv[1]); MPI_Finalize(); return 7; }")
+    compile_with(f"mpicc.{other}", tmp_path / "other.c", "-o", tmp_path / "other")
+    usual = job(tmp_path, "./other", "a b", status=7)
+    for words in ["./other", "a b"], ["sh", "-c", "./other 'a b'"]:
+        run = profiled(tmp_path, *words, status=7)
+        [message] = run.messages
+        assert "other uses a different MPI" in message and "libmpich" in message
+        assert run.stdout == usual.stdout == "a b\n" and not run.output.exists()
