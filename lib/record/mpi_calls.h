@@ -18,12 +18,6 @@ PROFR_API bool profr_mpi_is_nested(void);
 extern _Thread_local bool profr_mpi_busy
     __attribute__((visibility("default"), tls_model("initial-exec")));
 
-/* A call has no source line, but a warning may print where it is. */
-#define PROFR_MPI_SITE                                                                             \
-    {                                                                                              \
-        .file = "MPI"                                                                              \
-    }
-
 typedef struct {
     profr_scope scope;
     uint64_t hidden_since; /* ticks; 0 unless the call has no region of its own */

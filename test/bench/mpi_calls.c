@@ -12,6 +12,7 @@
 static double sent[2], received[2];
 static MPI_Datatype pair;
 static MPI_Request persistent[2];
+static MPI_Status statuses[2];
 
 /* Each returns how many calls it made. */
 static int wait_for_nothing(void)
@@ -40,14 +41,14 @@ static int start(void)
 {
     MPI_Start(&persistent[0]);
     MPI_Start(&persistent[1]);
-    MPI_Waitall(2, persistent, MPI_STATUSES_IGNORE);
+    MPI_Waitall(2, persistent, statuses);
     return 3;
 }
 
 static int start_all(void)
 {
     MPI_Startall(2, persistent);
-    MPI_Waitall(2, persistent, MPI_STATUSES_IGNORE);
+    MPI_Waitall(2, persistent, statuses);
     return 2;
 }
 

@@ -68,8 +68,11 @@ def test_nothing_points_back_to_where_it_came_from(call, prefix):
 def test_the_library_exports_what_the_headers_declare_and_no_more(call, prefix):
     headers = ["prof.h", "prof_mpi.h"] if "mpi" in FEATURES else ["prof.h"]
     text = "".join(installed(prefix, header).read_text() for header in headers)
-    text += (SOURCE / "lib/record/mpi_calls.h").read_text()  # For libprofreduce_pmpi alone.
+    for_bridges = ["record/mpi_calls", "record/mpi_shortcut", "runtime/launcher",
+                   "runtime/lifecycle"]
+    text += "".join((SOURCE / f"lib/{header}.h").read_text() for header in for_bridges)
     declared = set(re.findall(r"^PROFR_API [^(]*\b(profr_\w+)\(", text, re.MULTILINE))
+    declared |= {"profr_self", "profr_mpi_busy", "profr_mpi_shortcut_open"}  # mpi_shortcut.h's
     exported = call("nm", "--dynamic", "--defined-only", "--format=just-symbols",
                     installed(prefix, "libprofreduce.so"))
     assert "profr_init" in declared and set(exported.split()) == declared

@@ -1,8 +1,6 @@
 /* Point-to-point calls, and calls that steer or nest. */
 #include "traffic.h"
 
-#include <stdlib.h>
-
 static void pass_round(MPI_Datatype type)
 {
     MPI_Status status;
@@ -45,14 +43,16 @@ static void persistent(void)
 {
     enum { MANY = 80 };
     MPI_Request requests[MANY];
+    MPI_Status statuses[MANY];
     CASE ("persistent") {
         MPI_Recv_init(in, 3, MPI_INT, left, 3, WORLD, &requests[0]);
         MPI_Send_init(out, 3, MPI_INT, right, 3, WORLD, &requests[1]);
         MPI_Start(&requests[0]);
         MPI_Start(&requests[1]);
-        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(2, requests, statuses);
         MPI_Startall(2, requests);
-        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(2, requests, statuses);
+        note_status(&statuses[0]);
         MPI_Request_free(&requests[0]);
         MPI_Request_free(&requests[1]);
     }
@@ -62,7 +62,7 @@ static void persistent(void)
             MPI_Recv_init(&in[i], 1, MPI_INT, left, i, WORLD, &requests[2 * i + 1]);
         }
         MPI_Startall(MANY, requests);
-        MPI_Waitall(MANY, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(MANY, requests, statuses);
         for (int i = 0; i < MANY; i++)
             MPI_Request_free(&requests[i]);
     }

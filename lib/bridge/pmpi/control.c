@@ -18,7 +18,7 @@ static int started(profr_mpi_call call, int result)
 static int init(int *argc, char ***argv)
 {
     __typeof__(&MPI_Init) next = NEXT(Init);
-    static profr_site site = PROFR_MPI_SITE;
+    static profr_site site;
     if (profr_mpi_is_nested())
         return next(argc, argv);
     profr_pmpi_warn_of_other_mpi();
@@ -29,7 +29,7 @@ static int init(int *argc, char ***argv)
 static int init_thread(int *argc, char ***argv, int mode, int *provided)
 {
     __typeof__(&MPI_Init_thread) next = NEXT(Init_thread);
-    static profr_site site = PROFR_MPI_SITE;
+    static profr_site site;
     if (profr_mpi_is_nested())
         return next(argc, argv, mode, provided);
     profr_pmpi_warn_of_other_mpi();

@@ -38,6 +38,11 @@ typedef int profr_mpi_displacement;
 #define TYPE_OF_lock_type int
 #define TYPE_OF_argc int *
 #define TYPE_OF_argv char ***
+#define TYPE_OF_arguments char **
+#define TYPE_OF_commands char **
+#define TYPE_OF_codes int *
+#define TYPE_OF_sizes const int *
+#define TYPE_OF_infos const MPI_Info *
 #define TYPE_OF_provided int *
 #define TYPE_OF_flag int *
 #define TYPE_OF_index int *

@@ -63,7 +63,7 @@ SHORTCUT void end(timing time, uint64_t bytes)
 
 static int start(MPI_Request *request)
 {
-    static profr_site site = PROFR_MPI_SITE;
+    static profr_site site;
     __typeof__(&MPI_Start) next = NEXT(Start);
     timing time;
     if (!request || !begin(&time, &site, "MPI_Start"))
@@ -76,7 +76,7 @@ static int start(MPI_Request *request)
 
 static int start_all(int n, MPI_Request *requests)
 {
-    static profr_site site = PROFR_MPI_SITE;
+    static profr_site site;
     __typeof__(&MPI_Startall) next = NEXT(Startall);
     timing time;
     if (!requests || !begin(&time, &site, "MPI_Startall"))

@@ -14,7 +14,7 @@ profr_mpi_call profr_pmpi_enter(profr_site *site, const char *name);
 #define TIMED(name, label, bytes, ...)                                                             \
     __attribute__((noinline, cold)) static int detour_##name(DECLARE(__VA_ARGS__))                 \
     {                                                                                              \
-        static profr_site site = PROFR_MPI_SITE;                                                   \
+        static profr_site site;                                                                    \
         __typeof__(&MPI_##name) next = NEXT(name);                                                 \
         if (profr_mpi_is_nested())                                                                 \
             return next(__VA_ARGS__);                                                              \
