@@ -90,9 +90,10 @@ static void put_path(profr_sink *packet, const profr_path *path, const profr_fol
         put_value(packet, PROFR_CLOCK_METRICS + value->metric, rank,
                   by_maximum[value->metric] ? value->by_thread.maximum : value->sum,
                   profr_folded_quality(value));
+    const profr_folded_value *mpi = has_work ? profr_folded_find(totals, mpi_metric) : NULL;
     if (has_work)
         put_value(packet, PROFR_CLOCK_METRICS + profile->metric_count, rank,
-                  work_of(totals, mpi_metric), PROFR_EXACT);
+                  work_of(totals, mpi_metric), mpi ? profr_folded_quality(mpi) : PROFR_EXACT);
 }
 
 static void put_paths(profr_sink *packet, const profr_rank *rank, profr_folded *folded)

@@ -4,7 +4,7 @@ import pytest
 
 from cli.profiles import prose, save, summary, text
 from findings.model import Model, gist
-from harness import needs
+from harness import needs, regions
 
 pytestmark = needs("cjson")
 
@@ -138,6 +138,10 @@ def test_reading_and_writing_files_is_not_called_communication(tmp_path):
     assert found["text"].startswith("save is mostly MPI-IO")
 
 
+def test_starting_mpi_is_not_communication(tmp_path):
+    assert Model(2).meet("main/MPI_Init_thread", 3).work("main", [1, 1]).findings(tmp_path) == []
+
+
 def test_a_job_that_is_stuck_is_not_said_to_communicate(tmp_path):
     files = Model(4, status="signal").work("solve", [2] * 4).meet("halo/MPI_Recv", 100).files()
     assert summary(save(tmp_path, files))["findings"] == []
@@ -147,6 +151,14 @@ def test_estimates_give_no_finding(tmp_path):
     model = overloaded()
     model.facts[0]["status"] = "checkpoint"
     assert model.findings(tmp_path) == model.findings(tmp_path, timed=False) == []
+
+
+def test_work_is_an_estimate_where_the_time_in_mpi_is(tmp_path):
+    files = overloaded().files()
+    files[1]["threads"][0]["regions"][2]["estimated"] = ["mpi"]
+    result = summary(save(tmp_path, files))
+    assert regions(result)["step/pressure"]["metrics"]["work"]["estimated"]
+    assert result["findings"] == []
 
 
 def test_a_flat_view_gives_no_finding(tmp_path):

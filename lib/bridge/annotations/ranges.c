@@ -36,7 +36,7 @@ static void make_key(void)
 static bool open_range(range opening, const char *name)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!stack.items) {
+    if (stack.capacity == 0) {
         pthread_once(&once, make_key);
         pthread_setspecific(at_thread_end, &stack);
     }

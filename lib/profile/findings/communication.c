@@ -82,8 +82,7 @@ void profr_inquire_communication(profr_inquiry *inquiry)
     for (uint32_t i = (uint32_t)summary->row_count; i-- > 0;) {
         const profr_row *row = &summary->rows[i];
         const profr_statistic *mpi = profr_row_statistic(row, inquiry->mpi);
-        if (mpi && !mpi->estimated && !row->is_mpi_call &&
-            2 * (double)mpi->sum >= profr_row_total(row, PROFR_WALL)) {
+        if (mpi && !row->is_mpi_call && 2 * (double)mpi->sum >= profr_row_total(row, PROFR_WALL)) {
             double stake = fmin((double)mpi->min, unexplained);
             if (stake >= least && claimed[i] < stake / 2) {
                 profr_inquiry_add(inquiry, (profr_lead){"communication", stake, i, PROFR_NONE, mpi,
@@ -91,6 +90,9 @@ void profr_inquire_communication(profr_inquiry *inquiry)
                 claimed[i] = stake;
             }
         }
+        /* A run may begin before MPI does, and MPI's start is no communication. */
+        if (row->is_mpi_call && strncmp(row->name, "MPI_Init", strlen("MPI_Init")) == 0)
+            claimed[i] = profr_row_total(row, PROFR_WALL) / (double)summary->rank_count;
         if (i > 0)
             claimed[row->parent] += claimed[i];
     }

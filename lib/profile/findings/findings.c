@@ -62,13 +62,23 @@ static bool put_into_words(profr_inquiry *inquiry, const profr_lead *lead, profr
            PROFR_APPEND(summary->findings, (profr_remark){lead->kind, text, lead->row, lead->rank});
 }
 
+/* Each search sets rows against each other, so one estimate taints them all. */
+static bool has_estimates(const profr_summary *summary, uint32_t metric)
+{
+    for (size_t i = 0; metric != PROFR_NONE && i < summary->row_count; i++) {
+        const profr_statistic *statistic = profr_row_statistic(&summary->rows[i], metric);
+        if (statistic ? statistic->estimated : i == 0)
+            return true;
+    }
+    return false;
+}
+
 void profr_findings_make(profr_summary *summary)
 {
-    /* Times by the clock are estimates in every row, or in none. */
     const profr_statistic *wall = profr_row_statistic(&summary->rows[0], PROFR_WALL);
-    if (!wall || wall->estimated)
-        return;
     uint32_t work = profr_work_metric(summary);
+    if (!wall || has_estimates(summary, PROFR_WALL) || has_estimates(summary, work))
+        return;
     profr_inquiry inquiry = {
         .summary = summary,
         .work = work,

@@ -56,8 +56,9 @@ static size_t list_hosts(profr_inquiry *inquiry, host **hosts)
         const profr_facts *least = members[start].facts;
         while (end < member_count && strcmp(members[end].facts->host, least->host) == 0)
             end++;
-        (*hosts)[count++] = (host){&members[start], end - start, (double)least->work_ns,
-                                   (double)members[(start + end) / 2].facts->work_ns};
+        const profr_facts *middle = members[(start + end) / 2].facts;
+        (*hosts)[count++] =
+            (host){&members[start], end - start, (double)least->work_ns, (double)middle->work_ns};
     }
     qsort(*hosts, count, sizeof **hosts, compare_hosts);
     return count;
