@@ -69,7 +69,7 @@ def test_the_library_exports_what_the_headers_declare_and_no_more(call, prefix):
     headers = ["prof.h", "prof_mpi.h"] if "mpi" in FEATURES else ["prof.h"]
     text = "".join(installed(prefix, header).read_text() for header in headers)
     for_bridges = ["record/mpi_calls", "record/mpi_shortcut", "runtime/launcher",
-                   "runtime/lifecycle"]
+                   "runtime/lifecycle", "bridge/annotations/receiving"]
     text += "".join((SOURCE / f"lib/{header}.h").read_text() for header in for_bridges)
     declared = set(re.findall(r"^PROFR_API [^(]*\b(profr_\w+)\(", text, re.MULTILINE))
     declared |= {"profr_self", "profr_mpi_busy", "profr_mpi_shortcut_open"}  # mpi_shortcut.h's
