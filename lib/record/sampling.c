@@ -1,6 +1,7 @@
 #include "record/sampling.h"
 
 #include "base/saturate.h"
+#include "record/mpi_calls.h"
 #include "source/clock.h"
 
 enum {
@@ -112,6 +113,9 @@ static profr_samples *make_samples(profr_thread *thread, profr_place *place)
 void profr_sampling_begin(profr_thread *thread, profr_place *place)
 {
     place->countdown = INT32_MAX;
+    /* A reading as an MPI call ends would delay the ranks that wait for this one. */
+    if (profr_mpi_busy && place->parent && thread->recording->options.budget > 0)
+        return;
     if (!thread->readings || (!profr_samples_of(place) && !make_samples(thread, place)))
         return;
     touch_row(thread, place->depth);

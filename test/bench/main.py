@@ -8,8 +8,8 @@ import tempfile
 from typing import Callable, Iterator
 
 import life_cycle
-import other_languages
 import mpi_cost
+import other_languages
 import region_cost
 import saving
 from figures import Figure, table

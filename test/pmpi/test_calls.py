@@ -54,8 +54,8 @@ EXPECTED = {
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    # With no counters to read, all but a path's first calls take the wrappers' shortcut.
-    return launch(tmp_path_factory.mktemp("timed"), "traffic", ROUNDS, ranks=3, PROF_METRICS="none")
+    # All but a path's first calls take the wrappers' shortcut.
+    return launch(tmp_path_factory.mktemp("timed"), "traffic", ROUNDS, ranks=3)
 
 
 @pytest.mark.parametrize("case", EXPECTED)
@@ -78,6 +78,15 @@ def test_a_regions_time_in_mpi_is_that_of_its_calls(run):
     calls = sum(run.metric(f"send/MPI_{name}")["sum"] for name in EXPECTED["send"])
     assert run.metric("send", "mpi")["sum"] == pytest.approx(calls, abs=1e-8)
     assert run.metric("no calls", "mpi")["max"] == 0
+
+
+def test_a_calls_own_counters_are_read_only_with_no_budget(run, tmp_path):
+    assert run.metric("send/MPI_Send", "cpu") is None and run.metric("send", "cpu")
+    every_call = launch(tmp_path, "traffic", ROUNDS, ranks=3, PROF_BUDGET="off")
+    assert every_call.metric("file/MPI_File_open", "cpu")["min"] > 0
+    # That takes no shortcut, and must count the same.
+    for case in EXPECTED.keys() & run.regions.keys():
+        assert traffic_of(every_call, 1, case) == traffic_of(run, 1, case)
 
 
 def test_a_call_within_a_call_is_part_of_it(run):

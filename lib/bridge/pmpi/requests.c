@@ -6,11 +6,6 @@
 
 enum { USUAL_REQUESTS = 64 };
 
-typedef struct {
-    MPI_Request handle;
-    uint64_t bytes;
-} starting;
-
 uint64_t profr_pmpi_sends_at_start(MPI_Request request, uint64_t bytes)
 {
     profr_pmpi_forget(&profr_pmpi_requests, (uintptr_t)request);
@@ -20,79 +15,80 @@ uint64_t profr_pmpi_sends_at_start(MPI_Request request, uint64_t bytes)
     return 0;
 }
 
-static inline starting before_start(MPI_Request request)
-{
-    const profr_pmpi_entry *known = profr_pmpi_find(&profr_pmpi_requests, (uintptr_t)request);
-    return (starting){request, known ? known->fact.bytes : 0};
-}
-
-/* Open MPI swaps a request for a new one if its last message has not left yet. */
-static inline uint64_t after_start(starting before, MPI_Request request)
-{
-    if (request != before.handle)
-        profr_pmpi_sends_at_start(request, before.bytes);
-    return before.bytes;
-}
-
-/* What TIMED makes, for calls that also have work to do beforehand. */
+/* Open MPI swaps a request for a new one if its last message has not left yet, so each is looked
+ * up before it starts. */
 typedef struct {
-    profr_place *shortcut;
-    profr_mpi_call call;
-} timing;
+    MPI_Request handle;
+    uint64_t bytes;
+} starting;
 
-/* False for a call that is not to be timed. */
-SHORTCUT bool begin(timing *time, profr_site *site, const char *name)
+SHORTCUT uint64_t before_start(int n, const MPI_Request *requests, starting *before)
 {
-    *time =
-        (timing){.shortcut = profr_mpi_shortcut_enter(PROFR_ACQUIRE(profr_pmpi_called->region))};
-    if (time->shortcut)
-        return true;
-    if (profr_mpi_is_nested())
-        return false;
-    time->call = profr_pmpi_enter(site, name);
-    return true;
+    uint64_t bytes = 0;
+    for (int i = 0; i < n; i++) {
+        const profr_pmpi_entry *known =
+            profr_pmpi_find(&profr_pmpi_requests, (uintptr_t)requests[i]);
+        before[i] = (starting){requests[i], known ? known->fact.bytes : 0};
+        bytes += before[i].bytes;
+    }
+    return bytes;
 }
 
-SHORTCUT void end(timing time, uint64_t bytes)
+SHORTCUT void after_start(int n, const MPI_Request *requests, const starting *before)
 {
-    if (time.shortcut)
-        profr_mpi_shortcut_leave(time.shortcut, bytes);
-    else
-        profr_mpi_leave(time.call, bytes);
+    for (int i = 0; i < n; i++)
+        if (SELDOM(requests[i] != before[i].handle))
+            profr_pmpi_sends_at_start(requests[i], before[i].bytes);
+}
+
+/* `next` is MPI_Startall if `all`, and else MPI_Start. */
+SHORTCUT int pass_on(profr_pmpi_function next, bool all, int n, MPI_Request *requests)
+{
+    return all ? ((__typeof__(&MPI_Startall))next)(n, requests)
+               : ((__typeof__(&MPI_Start))next)(requests);
+}
+
+__attribute__((noinline)) static int start_on_detour(bool all, int n, MPI_Request *requests)
+{
+    static profr_site sites[2];
+    profr_pmpi_function next = profr_pmpi_next();
+    if (profr_mpi_is_nested())
+        return pass_on(next, all, n, requests);
+    profr_mpi_call call = profr_pmpi_enter(&sites[all], all ? "MPI_Startall" : "MPI_Start");
+    starting *before = requests && n > 0 ? malloc((size_t)n * sizeof *before) : NULL;
+    uint64_t bytes = before ? before_start(n, requests, before) : 0;
+    int result = pass_on(next, all, n, requests);
+    if (before)
+        after_start(n, requests, before);
+    free(before);
+    profr_mpi_leave(call, result == MPI_SUCCESS ? bytes : 0);
+    return result;
+}
+
+SHORTCUT int start_any(bool all, int n, MPI_Request *requests)
+{
+    profr_pmpi_symbol *symbol = profr_pmpi_called;
+    if (SELDOM(!requests || n < 1 || n > USUAL_REQUESTS))
+        return start_on_detour(all, n, requests);
+    profr_place *place = profr_mpi_shortcut_enter(PROFR_ACQUIRE(symbol->region));
+    if (!place)
+        return start_on_detour(all, n, requests);
+    starting before[USUAL_REQUESTS];
+    uint64_t bytes = before_start(n, requests, before);
+    int result = pass_on(PROFR_GET(symbol->next), all, n, requests);
+    after_start(n, requests, before);
+    profr_mpi_shortcut_leave(place, result == MPI_SUCCESS ? bytes : 0);
+    return result;
 }
 
 static int start(MPI_Request *request)
 {
-    static profr_site site;
-    __typeof__(&MPI_Start) next = NEXT(Start);
-    timing time;
-    if (!request || !begin(&time, &site, "MPI_Start"))
-        return next(request);
-    starting before = before_start(*request);
-    int result = next(request);
-    end(time, result == MPI_SUCCESS ? after_start(before, *request) : 0);
-    return result;
+    return start_any(false, 1, request);
 }
 
 static int start_all(int n, MPI_Request *requests)
 {
-    static profr_site site;
-    __typeof__(&MPI_Startall) next = NEXT(Startall);
-    timing time;
-    if (!requests || !begin(&time, &site, "MPI_Startall"))
-        return next(n, requests);
-    starting usual[USUAL_REQUESTS];
-    starting *before = n <= USUAL_REQUESTS ? usual : malloc((size_t)n * sizeof *before);
-    for (int i = 0; before && i < n; i++)
-        before[i] = before_start(requests[i]);
-    int result = next(n, requests);
-    uint64_t bytes = 0;
-    for (int i = 0; result == MPI_SUCCESS && i < n; i++)
-        bytes += after_start(before ? before[i] : before_start(requests[i]), requests[i]);
-    if (before != usual)
-        free(before);
-    end(time, bytes);
-    return result;
+    return start_any(true, n, requests);
 }
 
 BOTH_NAMES(Start, start, request)
