@@ -9,7 +9,7 @@ import sys
 
 import pytest
 from harness import needs, program
-from running import (WRAPPERS, compile_with, foreign, fortran_compiler, job, profiled, traffic_of)
+from running import WRAPPERS, compile_with, foreign, fortran_compiler, job, profiled, traffic_of
 
 pytestmark = [foreign, needs("cjson")]
 
@@ -95,5 +95,6 @@ def test_hpcc_gives_its_usual_results_and_a_correct_report(tmp_path):
         assert run.metric(path, metric)["sum"] == sum(rank[key] for rank in counted) > 0
     in_calls = sum(run.metric(path)["sum"] for path in run.regions if path)
     assert run.metric("", "mpi")["sum"] == pytest.approx(in_calls, abs=1e-6)
-    assert run.metric("", "work")["sum"] == pytest.approx(run.metric("")["sum"] - in_calls, abs=1e-6)
+    outside = run.metric("")["sum"] - in_calls
+    assert run.metric("", "work")["sum"] == pytest.approx(outside, abs=1e-6)
     assert run.summary["run"]["program"] == "hpcc" and "MPI_Sendrecv" in run.stderr

@@ -68,7 +68,7 @@ def test_a_script_and_its_helpers_leave_no_trace(tmp_path):
     script = tmp_path / "start"
     script.write_text(f'#!/bin/sh\nls / | wc -l >/dev/null\n"{program("puppet_mpi")}" "$@"\ntrue\n')
     script.chmod(0o755)
-    run = profiled(tmp_path, "--report", "none", "./start", "mpi", "barrier", "system=ls", "mpi_end",
+    run = profiled(tmp_path, *"--report none ./start mpi barrier system=ls mpi_end".split(),
                    ranks=2, PROF_OUTPUT=None)
     [run.output] = tmp_path.glob("prof-*")
     assert run.summary["run"]["program"] == "puppet_mpi"
