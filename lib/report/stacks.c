@@ -86,14 +86,29 @@ static void write_lines(profr_sink *sink, const profr_view *view, const profr_u1
         sink->error = ENOMEM;
 }
 
+static bool can_stack(const profr_view *view, uint32_t metric)
+{
+    const profr_summary *summary = view->summary;
+    const char *name = summary->metrics[metric].metric.name;
+    bool measured = false;
+    for (size_t i = 0; i < summary->row_count; i++)
+        measured |= profr_row_statistic(&summary->rows[i], metric) != NULL;
+    if (!measured)
+        profr_message("no rank measured %s, so there are no stacks to write", name);
+    else if (view->options.flat && includes_children(metric))
+        profr_message("folded stacks cannot take the children's %s from a region's under --flat; "
+                      "leave --flat out",
+                      name);
+    else
+        return true;
+    return false;
+}
+
 void profr_report_stacks(profr_sink *sink, const profr_view *view)
 {
     const profr_summary *summary = view->summary;
     uint32_t metric = view->options.metric == PROFR_WALL ? PROFR_SELF : view->options.metric;
-    if (view->options.flat && includes_children(metric)) {
-        profr_message("folded stacks cannot take the children's %s from a region's under --flat; "
-                      "leave --flat out",
-                      summary->metrics[metric].metric.name);
+    if (!can_stack(view, metric)) {
         sink->error = ECANCELED;
         return;
     }

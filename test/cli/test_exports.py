@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import pathlib
 import random
 import re
@@ -158,6 +159,18 @@ def test_the_ranks_values_give_the_summarys_statistics(tmp_path, seed, options):
                     (statistic["min"], statistic["max"], statistic["sum"]), rel=1e-12)
 
 
+def test_a_checkpoint_replaced_between_the_two_readings_is_noticed(tmp_path):
+    parts = [region(f"r{i}", 0.0001) for i in range(20000)]
+    save(tmp_path, [rank(0, 1, parts, status="checkpoint")])
+    # The nodes come before the second reading, and are more than the pipe holds.
+    process = harness.start([harness.COMMAND, tmp_path, "--format=hatchet"], None,
+                            harness.environment())
+    os.read(process.stdout.fileno(), 1)
+    save(tmp_path, [rank(0, 1, [], seconds=20, status="checkpoint")])
+    run = harness.Run(process)
+    assert run.status == 2 and "has changed" in run.messages[-1]
+
+
 def stacks(*arguments):
     pairs = [line.rsplit(" ", 1) for line in text(*arguments, "--format", "folded").splitlines()]
     return {stack: int(count) / SECOND for stack, count in pairs}
@@ -177,6 +190,12 @@ def test_folded_stacks_of_another_metric(sampled, tmp_path):
     assert run.stdout == "" and len(run.messages) == 1
     assert stacks(gpu_run(tmp_path / "gpu"), "--metric", "gpu_kernel") == {
         "launch;axpy (kernel)": 4, "launch;small (kernel)": 2e-6}
+
+
+def test_folded_stacks_of_an_unmeasured_metric_are_refused(tmp_path):
+    save(tmp_path, [measured(0, 1, "papi", [region("a", 1)], unavailable=["EVENT"])])
+    run = harness.profreduce(tmp_path, "--format=folded", "--metric=EVENT", status=2)
+    assert "no rank measured EVENT" in run.stderr
 
 
 def frames(directory):

@@ -45,6 +45,16 @@ def test_the_worked_run(worked):
     assert f"compute\n{report}```" in (harness.SOURCE / "docs" / "ranks.md").read_text()
 
 
+@harness.needs("mpi")
+def test_a_real_jobs_slowest_rank_and_host(tmp_path):
+    run = harness.launch(tmp_path, "format_sample", ranks=3, PROF_RANK_FILES="single")
+    path = list(run.regions)[1]
+    slowest = run.summary["ranks"][run.metric(path)["max_rank"]]
+    rows = grid(text("ranks", run.output, path), "Rank")
+    assert len(rows) == 3 and rows[0][0] == str(slowest["rank"])
+    assert rows[0][1][:16] == slowest["host"][:16]
+
+
 def test_a_rank_that_never_entered_counts_as_zero(worked):
     report = text("ranks", worked, "io", "--metric", "calls")
     assert "Never entered on 3 ranks" in report and "Highest to lowest" in report
