@@ -7,10 +7,12 @@ import subprocess
 
 import pytest
 
-from harness import launch, needs, program
+from harness import SANITIZE, launch, needs, program
 from puppetry import assert_command_agrees, files, play
 
 WHOLE = ["rank-000000.json", "summary.json", "summary.txt"]
+ENDS_WITH_ITS_LAST_THREAD = pytest.mark.skipif(
+    "thread" in SANITIZE, reason="ThreadSanitizer has a thread of its own that never ends")
 
 
 def test_the_table_is_followed_by_where_the_files_are(tmp_path):
@@ -31,7 +33,7 @@ def test_the_table_is_followed_by_where_the_files_are(tmp_path):
     ("at_exit=finalize init +a", "complete"),
     ("at_exit=+late init at_exit=-a +a", "complete"),
     ("init +a on_thread=finalize", "complete"),
-    ("init +a pthread_exit", "complete"),
+    pytest.param("init +a pthread_exit", "complete", marks=ENDS_WITH_ITS_LAST_THREAD),
     ("init +a exit=3", "exit"),
 ])
 def test_a_run_ends_once_however_it_ends(tmp_path, script, status):
@@ -103,7 +105,8 @@ def test_a_closed_standard_error_does_not_end_the_program(tmp_path):
     assert done.returncode == 0
 
 
-@pytest.mark.parametrize("child", ["finalize", "init", "report", "raise=15", "pthread_exit"])
+@pytest.mark.parametrize("child", ["finalize", "init", "report", "raise=15",
+                                   pytest.param("pthread_exit", marks=ENDS_WITH_ITS_LAST_THREAD)])
 def test_a_forked_child_leaves_the_parents_files_alone(tmp_path, child):
     script = f"init +a fork={child} 'system=ls -A out' -a finalize"
     run = play(tmp_path, script, ASAN_OPTIONS="detect_leaks=0", PROF_CHECKPOINT="off")
