@@ -31,7 +31,7 @@ profr_pmpi_function profr_pmpi_next(void);
 #define NEXT(name) ((__typeof__(&MPI_##name))profr_pmpi_next())
 
 #define CALLED_AS(symbol)                                                                          \
-    static profr_pmpi_symbol called = {#symbol, NULL, &profr_pmpi_no_region};                      \
+    static profr_pmpi_symbol called = {.name = #symbol, .region = &profr_pmpi_no_region};          \
     profr_pmpi_called = &called
 
 /* Defines both names of a call as `serve`. */
