@@ -1,8 +1,8 @@
-target_sources(profr_core PRIVATE facts_write.c rank_write.c summary_write.c)
+target_sources(profr_core PRIVATE facts_write.c rank_write.c summary_write.c trace_write.c)
 
 # Only the command reads, so the shared library does without cJSON.
 if(PROFR_HAVE_CJSON)
     add_library(profr_readers STATIC
-        common_read.c documents.c fields.c rank_read.c summary_read.c)
+        common_read.c documents.c fields.c rank_read.c summary_read.c trace_read.c)
     target_link_libraries(profr_readers PUBLIC profr_internal profr::CJSON)
 endif()

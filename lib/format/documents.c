@@ -40,8 +40,8 @@ static bool fail_too_large(profr_error *error)
 
 bool profr_documents_is_lines(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    return extension && strcmp(extension, ".jsonl") == 0;
+    const char *ending = strrchr(path, '.');
+    return ending && (strcmp(ending, ".jsonl") == 0 || strcmp(ending, ".ndjson") == 0);
 }
 
 bool profr_documents_open(profr_documents *documents, const char *path, profr_error *error)

@@ -21,8 +21,8 @@ typedef struct {
     profr_arena tree;
 } profr_documents;
 
-/* Whether the name ends in ".jsonl". Such a file may have any size, and is read on past a damaged
- * line. */
+/* Whether the name ends in ".jsonl" or ".ndjson". Such a file may have any size, and is read on
+ * past a damaged line. */
 bool profr_documents_is_lines(const char *path);
 
 /* Close the file only if this succeeds. */

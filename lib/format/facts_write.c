@@ -1,5 +1,18 @@
 #include "format/facts_write.h"
 
+void profr_run_write(profr_json *json, const profr_run *run)
+{
+    profr_json_break(json);
+    profr_json_begin_object(json, "run");
+    profr_json_string(json, "id", run->id);
+    profr_json_integer(json, "ranks", run->ranks);
+    if (run->program)
+        profr_json_string(json, "program", run->program);
+    if (run->start_time)
+        profr_json_string(json, "start_time", run->start_time);
+    profr_json_end_object(json);
+}
+
 void profr_facts_write(profr_json *json, const profr_facts *facts, bool for_rank_file)
 {
     profr_json_integer(json, "rank", facts->rank);

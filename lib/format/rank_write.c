@@ -3,19 +3,6 @@
 #include "base/json.h"
 #include "format/facts_write.h"
 
-static void write_run(profr_json *json, const profr_run *run)
-{
-    profr_json_break(json);
-    profr_json_begin_object(json, "run");
-    profr_json_string(json, "id", run->id);
-    profr_json_integer(json, "ranks", run->ranks);
-    if (run->program)
-        profr_json_string(json, "program", run->program);
-    if (run->start_time)
-        profr_json_string(json, "start_time", run->start_time);
-    profr_json_end_object(json);
-}
-
 static void write_metadata(profr_json *json, const profr_rank *rank)
 {
     profr_json_break(json);
@@ -153,7 +140,7 @@ void profr_rank_write(profr_sink *sink, const profr_rank *rank, bool single_line
     profr_json_begin_object(&json, NULL);
     profr_json_string(&json, "format", PROFR_RANK_FORMAT);
     profr_json_integer(&json, "version", PROFR_RANK_VERSION);
-    write_run(&json, &rank->run);
+    profr_run_write(&json, &rank->run);
     profr_json_break(&json);
     profr_facts_write(&json, &rank->facts, true);
     write_metadata(&json, rank);

@@ -1,5 +1,6 @@
 /* Everything that the hot path leaves out: first visits, recursion, limits, reading counters,
- * forwarding, and stops that do not match. A detour gives the right result for any call. */
+ * forwarding, tracing, and stops that do not match. A detour gives the right result for any call.
+ */
 #ifndef PROFR_RECORD_DETOUR_H
 #define PROFR_RECORD_DETOUR_H
 

@@ -8,6 +8,7 @@
 #include "record/region.h"
 #include "record/sampling.h"
 #include "record/threads.h"
+#include "record/trace.h"
 #include "source/clock.h"
 
 #include <errno.h>
@@ -25,7 +26,9 @@ profr_scope profr_detour_enter(profr_thread *thread, profr_place *place)
     if (place->countdown < 0)
         profr_sampling_begin(thread, place);
     errno = program_errno;
-    profr_place_open(thread, place, profr_clock_ticks());
+    bool traced = thread->recording->options.trace_bytes > 0;
+    profr_place_open(thread, place,
+                     traced ? profr_trace_enter(thread, place) : profr_clock_ticks());
     return (uintptr_t)place->name;
 }
 

@@ -7,6 +7,7 @@
 #include "record/location.h"
 #include "record/region.h"
 #include "record/sampling.h"
+#include "record/trace.h"
 #include "source/clock.h"
 
 #include <errno.h>
@@ -31,6 +32,8 @@ static void close_current(profr_thread *thread, uint64_t now)
     profr_sampling_end(thread, place, duration);
     PROFR_SET(place->longest, profr_max(PROFR_GET(place->longest), duration));
     place->alarm = profr_min(PROFR_GET(place->longest) + 1, recording->long_ticks);
+    if (recording->options.trace_bytes)
+        profr_trace_leave(thread, now);
     if (recording->options.observer)
         recording->options.observer->stopped(place->name->text,
                                              thread->observer_tokens[place->depth]);

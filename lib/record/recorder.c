@@ -20,7 +20,8 @@ static void choose_marking(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    bool plain = !paused && !profr_threads_recording()->options.observer;
+    const profr_record_options *options = &profr_threads_recording()->options;
+    bool plain = !paused && !options->observer && !options->trace_bytes;
     profr_marking_use(plain ? profr_marking_tuned() : &always_detour);
     /* Freezing takes no lock, so it may have come in between. */
     if (!running)

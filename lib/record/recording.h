@@ -19,6 +19,7 @@ typedef struct {
     size_t skip_count;
     uint32_t max_regions;
     const profr_observer *observer;
+    size_t trace_bytes; /* for each thread; 0 is off */
 } profr_record_options;
 
 /* How one counter's readings are treated. */
@@ -83,6 +84,7 @@ typedef struct profr_thread {
     profr_shared reading_count;
 
     struct profr_name_totals *queries;
+    struct profr_trace *_Atomic trace;
 } profr_thread;
 
 /* The calling thread's. Until it marks a region in the current run this is profr_idle_thread,

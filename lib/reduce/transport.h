@@ -5,6 +5,7 @@
 
 #include "base/message.h"
 #include "base/sink.h"
+#include "profile/trace.h"
 
 typedef enum { PROFR_MPI_ABSENT, PROFR_MPI_RUNNING, PROFR_MPI_FINISHED } profr_mpi_state;
 
@@ -37,6 +38,9 @@ void profr_transport_at_finalize(void (*callback)(void));
 
 /* Collective and blocking: gives every rank what rank 0's memory sink holds. */
 bool profr_transport_share(profr_transport *transport, profr_sink *bytes);
+
+/* Collective and blocking: measures this rank's monotonic clock against rank 0's. */
+bool profr_transport_match_clocks(profr_transport *transport, profr_clock_match *match);
 
 /* Starts to send a malloc'ed message, which it then owns. */
 void profr_transport_send(profr_transport *transport, uint32_t rank, int tag, void *bytes,

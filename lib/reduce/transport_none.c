@@ -36,6 +36,11 @@ bool profr_transport_share(profr_transport *transport, profr_sink *bytes)
     return false;
 }
 
+bool profr_transport_match_clocks(profr_transport *transport, profr_clock_match *match)
+{
+    return false;
+}
+
 void profr_transport_send(profr_transport *transport, uint32_t rank, int tag, void *bytes,
                           size_t length)
 {

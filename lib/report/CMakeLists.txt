@@ -5,5 +5,6 @@ target_sources(profr_core PRIVATE
 add_library(profr_views STATIC ../profile/rank_values.c
     address.c csv.c diff.c diff_json.c diff_text.c gaps.c grid.c hatchet.c histogram.c ranks.c
     spread.c stacks.c)
+target_sources(profr_views PRIVATE ../profile/alignment.c perfetto.c)
 target_link_libraries(profr_views PUBLIC profr_internal)
 add_subdirectory(html)

@@ -145,6 +145,8 @@ void profr_directory_choose(profr_session *session, const profr_membership *memb
 void profr_directory_settle(profr_session *session)
 {
     session->rank_path = rank_path_in(session, session->directory);
+    session->trace_path =
+        FORMAT(session, "%s/trace-%06" PRIu32 ".ndjson", session->directory, session->facts.rank);
     struct used *entry = PROFR_NEW(&session->arena, struct used, 1);
     if (entry && !session->arena.failed) {
         *entry = (struct used){session->directory, used};

@@ -12,6 +12,7 @@
 #include "runtime/results.h"
 #include "runtime/save.h"
 #include "runtime/signals.h"
+#include "runtime/tracing.h"
 #include "runtime/watcher.h"
 #include "source/papi_events.h"
 #include "source/process.h"
@@ -52,7 +53,8 @@ static bool start_measuring(profr_session *session)
     profr_record_options options = {.budget = settings->budget,
                                     .skip = settings->skip.items,
                                     .skip_count = settings->skip.count,
-                                    .max_regions = settings->max_regions};
+                                    .max_regions = settings->max_regions,
+                                    .trace_bytes = settings->trace_bytes};
     profr_warnings_clear();
     profr_topology_describe(&session->arena, &session->facts);
     if (settings->rusage)
@@ -65,6 +67,7 @@ static bool start_measuring(profr_session *session)
     options.observer = profr_forwarding_start(settings->forward.items, settings->forward.count,
                                               session->directory, session->facts.rank);
     profr_gpu_start(settings->gpu, current_region);
+    profr_tracing_start(session);
     session->cpu_at_start_ns = profr_process_cpu_ns();
     return profr_recorder_start(&options);
 }
@@ -92,7 +95,9 @@ static void end_run(const char *status)
     profr_watcher_stop();
     profr_gpu_finish();
     profr_recorder_freeze();
+    profr_tracing_stop(session, status);
     profr_publish_last(session, status);
+    profr_tracing_finish(session);
     profr_recorder_finish();
     profr_forwarding_finish();
     profr_metadata_clear();

@@ -6,6 +6,7 @@
 #include "format/rank_write.h"
 #include "record/snapshot.h"
 #include "runtime/metadata.h"
+#include "runtime/tracing.h"
 #include "source/process.h"
 #include "source/topology.h"
 
@@ -112,6 +113,7 @@ bool profr_save_now(const profr_session *session, const char *status, const char
     else if (!sealed)
         capture_and_write(session, status, signal);
     unlock(taken);
+    profr_tracing_save(session, status, signal);
     return written_path != NULL;
 }
 

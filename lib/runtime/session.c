@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "runtime/directory.h"
 #include "runtime/launcher.h"
+#include "runtime/tracing.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -62,6 +63,7 @@ static bool follow_rank_0(profr_session *session)
     if (!share_texts(session, texts, NAMES + PROFR_SETTINGS))
         return false;
     profr_settings_apply(&session->settings, &session->arena, session->run.ranks);
+    profr_tracing_match_clocks(session);
     return true;
 }
 

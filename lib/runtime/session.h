@@ -6,6 +6,16 @@
 #include "profile/facts.h"
 #include "reduce/transport.h"
 #include "runtime/settings.h"
+#include "source/clock.h"
+
+/* What tracing.c keeps. */
+typedef struct {
+    profr_instant start, end; /* the start is zeros if this rank is not traced */
+    uint64_t start_unix_ns;
+    const char *_Atomic status; /* NULL until there is an end */
+    profr_clock_match matches[PROFR_MOST_MATCHES];
+    _Atomic unsigned match_count;
+} profr_session_trace;
 
 typedef struct {
     profr_settings settings;
@@ -15,7 +25,7 @@ typedef struct {
 
     const char *directory;       /* absolute, since the program may change its own */
     const char *shown_directory; /* as the user would name it */
-    const char *rank_path;
+    const char *rank_path, *trace_path;
     int directory_claim; /* a descriptor, or -1 */
     int told_error;      /* an errno that the user has had a message about */
 
@@ -23,6 +33,7 @@ typedef struct {
     bool meeting_failed;
     bool messages_astray; /* some reduction did not bring all ranks together */
     unsigned reports;
+    profr_session_trace trace;
     profr_arena arena;
 } profr_session;
 

@@ -149,6 +149,15 @@ PARSER(parse_skip)
     return true;
 }
 
+PARSER(parse_trace)
+{
+    double mebibytes = 0;
+    if (WORD(text, "off", "0") < 0 && !parse_number(text, 0.001, 65536, &mebibytes))
+        return false;
+    settings->trace_bytes = (size_t)(mebibytes * 1024 * 1024);
+    return true;
+}
+
 PARSER(parse_checkpoint)
 {
     if (WORD(text, "off", "0") < 0)
@@ -192,6 +201,8 @@ const profr_setting profr_setting_table[] = {
     {"PROF_FORWARD", "auto", "a list of auto, none, nvtx, roctx, caliper, fapp, gperftools:REGION",
      "other tools to pass regions to", parse_forward},
     {"PROF_SKIP", "", "a list", "glob patterns of region names to leave out", parse_skip},
+    {"PROF_TRACE", "off", "a number of MiB from 0.001 to 65536, or off",
+     "MiB per thread for a timeline of every call", parse_trace},
     {"PROF_CHECKPOINT", "300", "0.01 seconds or more, or off",
      "seconds between snapshots of a running rank; off by default past 1,024 ranks",
      parse_checkpoint},

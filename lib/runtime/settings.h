@@ -21,7 +21,7 @@ typedef struct {
     size_t count;
 } profr_list;
 
-enum { PROFR_SETTINGS = 13 };
+enum { PROFR_SETTINGS = 14 };
 
 typedef struct {
     bool enable, signals;
@@ -34,6 +34,7 @@ typedef struct {
     profr_gpu_choice gpu;
     double checkpoint, timeout; /* seconds; a checkpoint of 0 is off */
     uint32_t max_regions;
+    size_t trace_bytes;                /* for each thread; 0 is off */
     const char *given[PROFR_SETTINGS]; /* each row's accepted value, or NULL for its default */
 } profr_settings;
 

@@ -2,26 +2,22 @@
 
 #include <stdatomic.h>
 
-typedef struct {
-    uint64_t ticks, ns;
-} instant;
-
 static bool started, counts_cycles;
-static instant origin;
+static profr_instant origin;
 static _Atomic double ns_per_tick = 1;
 static _Atomic uint64_t measured_over;
 
 /* The tightest of a few tries, in case the thread is interrupted between the two clocks. */
-static instant read_both(void)
+static profr_instant read_both(void)
 {
-    instant best = {0, 0};
+    profr_instant best = {0, 0};
     uint64_t tightest = UINT64_MAX;
     for (int attempt = 0; attempt < 5; attempt++) {
         uint64_t before = profr_cycle_counter(), ns = profr_monotonic_ns();
         uint64_t width = profr_cycle_counter() - before;
         if (width < tightest) {
             tightest = width;
-            best = (instant){before + width / 2, ns};
+            best = (profr_instant){before + width / 2, ns};
         }
     }
     return best;
@@ -52,11 +48,19 @@ uint64_t profr_clock_ticks(void)
     return counts_cycles ? profr_cycle_counter() : profr_monotonic_ns();
 }
 
+profr_instant profr_clock_instant(void)
+{
+    if (counts_cycles)
+        return read_both();
+    uint64_t now = profr_monotonic_ns();
+    return (profr_instant){now, now};
+}
+
 double profr_clock_ns_per_tick(void)
 {
     /* Kept until the span doubles, so that asking twice gives the same answer. */
     if (counts_cycles && profr_cycle_counter() - origin.ticks > 2 * measured_over) {
-        instant now = read_both();
+        profr_instant now = read_both();
         if (now.ticks > origin.ticks) {
             ns_per_tick = (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
             measured_over = now.ticks - origin.ticks;

@@ -13,6 +13,13 @@ bool profr_clock_counts_cycles(void);
 const char *profr_clock_name(void);
 uint64_t profr_clock_ticks(void);
 
+/* One moment, in ticks and on the monotonic clock. */
+typedef struct {
+    uint64_t ticks, ns;
+} profr_instant;
+
+profr_instant profr_clock_instant(void);
+
 /* Measured against the monotonic clock since the start, so no start-up is spent calibrating, and
  * any interval so far converts to within about 100 ns. */
 double profr_clock_ns_per_tick(void);

@@ -8,7 +8,7 @@ target_link_libraries(profr_loading PUBLIC profr_readers profr_views)
 target_include_directories(profr_loading PUBLIC .)
 
 add_executable(profreduce_command info.c info_events.c info_page.c main.c output.c summary.c)
-target_sources(profreduce_command PRIVATE diff.c options.c ranks.c region.c)
+target_sources(profreduce_command PRIVATE diff.c options.c ranks.c region.c timeline.c traces.c)
 foreach(name MPI PAPI HWLOC CUDA HIP NVTX)
     set_property(SOURCE info.c APPEND PROPERTY
         COMPILE_DEFINITIONS PROFR_HAVE_${name}=$<BOOL:${PROFR_HAVE_${name}}>)

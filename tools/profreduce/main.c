@@ -12,6 +12,8 @@ static const struct {
     {NULL, profr_command_summary, "[OPTION]... PATH...", "report on a run"},
     {"ranks", profr_command_ranks, "ranks PATH REGION", "show one region by rank, host and thread"},
     {"diff", profr_command_diff, "diff OLD NEW", "compare two runs"},
+    {"timeline", profr_command_timeline, "timeline PATH -o FILE",
+     "export a traced run for Perfetto"},
     {"run", profr_command_run, "run [OPTION]... PROGRAM", "profile a program, changed or not"},
     {"info", profr_command_info, "info", "show what can be measured here, and the settings"},
 };

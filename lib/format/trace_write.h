@@ -1,0 +1,18 @@
+/* A trace file, which is lines of JSON: a head, each thread's calls a batch at a time, and an end.
+ * Async-signal-safe. */
+#ifndef PROFR_FORMAT_TRACE_WRITE_H
+#define PROFR_FORMAT_TRACE_WRITE_H
+
+#include "base/sink.h"
+#include "profile/trace.h"
+
+#define PROFR_TRACE_FORMAT "profreduce-trace"
+enum { PROFR_TRACE_VERSION = 1 };
+
+void profr_trace_write_head(profr_sink *sink, const profr_trace_head *head);
+void profr_trace_write_calls(profr_sink *sink, uint32_t thread, const profr_trace_call *calls,
+                             size_t count);
+void profr_trace_write_loss(profr_sink *sink, uint32_t thread, profr_trace_loss loss);
+void profr_trace_write_end(profr_sink *sink);
+
+#endif

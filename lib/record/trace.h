@@ -1,0 +1,25 @@
+/* Each thread's calls, one by one, in a buffer of fixed size. A call takes its entry as it starts,
+ * so a full buffer loses only later calls, and never the long ones around those that it has. */
+#ifndef PROFR_RECORD_TRACE_H
+#define PROFR_RECORD_TRACE_H
+
+#include "base/sink.h"
+#include "record/recording.h"
+#include "source/clock.h"
+
+/* Notes the start of a call in a traced run, and returns its time in ticks. */
+uint64_t profr_trace_enter(profr_thread *thread, const profr_place *place);
+
+/* Notes the end of the thread's innermost call. */
+void profr_trace_leave(profr_thread *thread, uint64_t now);
+
+/* Writes every thread's lines of a trace file, for the time from `start` to `end`. Once `deadline`
+ * has passed, each thread gets one more line, and the rest of its calls count as lost. Threads need
+ * not stop for it. Async-signal-safe. */
+void profr_trace_write_threads(profr_sink *sink, const profr_recording *recording,
+                               profr_instant start, profr_instant end, uint64_t deadline);
+
+/* Gives the buffers' memory back. A thread may still write there, but nothing may read. */
+void profr_trace_release(const profr_recording *recording);
+
+#endif

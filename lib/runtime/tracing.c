@@ -1,0 +1,123 @@
+#include "runtime/tracing.h"
+
+#include "base/file.h"
+#include "base/patience.h"
+#include "format/trace_write.h"
+#include "record/threads.h"
+#include "record/trace.h"
+
+#include <errno.h>
+#include <time.h>
+
+/* Seconds. A launcher's SIGKILL may follow its SIGTERM within one, and the program's own handler
+ * needs most of that. */
+static const double time_after_signal = 0.25;
+
+static _Atomic bool finished;
+static _Atomic unsigned savers;
+
+static bool is_traced(const profr_session *session)
+{
+    return session->trace.start.ns != 0;
+}
+
+void profr_tracing_match_clocks(profr_session *session)
+{
+    profr_session_trace *trace = &session->trace;
+    if (session->settings.enable && session->settings.trace_bytes > 0 &&
+        trace->match_count < PROFR_MOST_MATCHES &&
+        profr_transport_match_clocks(session->transport, &trace->matches[trace->match_count]))
+        trace->match_count++;
+}
+
+void profr_tracing_start(profr_session *session)
+{
+    if (session->settings.trace_bytes == 0)
+        return;
+    struct timespec calendar;
+    profr_clock_start();
+    clock_gettime(CLOCK_REALTIME, &calendar);
+    session->trace.start = profr_clock_instant();
+    session->trace.start_unix_ns = (uint64_t)calendar.tv_sec * 1000000000 + calendar.tv_nsec;
+    finished = false;
+}
+
+void profr_tracing_stop(profr_session *session, const char *status)
+{
+    if (!is_traced(session))
+        return;
+    session->trace.end = profr_clock_instant();
+    session->trace.status = status;
+}
+
+typedef struct {
+    const profr_session *session;
+    const char *status, *signal;
+    uint64_t deadline;
+} request;
+
+static void fill(profr_sink *sink, const void *content)
+{
+    const request *wanted = content;
+    const profr_session *session = wanted->session;
+    const profr_session_trace *trace = &session->trace;
+    const char *ended_as = trace->status;
+    profr_instant end = ended_as ? trace->end : profr_clock_instant();
+    profr_trace_head head = {.run = session->run,
+                             .facts = {.rank = session->facts.rank,
+                                       .host = session->facts.host,
+                                       .status = ended_as ? ended_as : wanted->status,
+                                       .signal = ended_as ? NULL : wanted->signal,
+                                       .elapsed_ns = end.ns - trace->start.ns},
+                             .start_ns = trace->start.ns,
+                             .start_unix_ns = trace->start_unix_ns,
+                             .match_count = trace->match_count};
+    memcpy(head.matches, trace->matches, head.match_count * sizeof *head.matches);
+    profr_trace_write_head(sink, &head);
+    profr_trace_write_threads(sink, profr_threads_recording(), trace->start, end, wanted->deadline);
+    profr_trace_write_end(sink);
+}
+
+static int write_file(request wanted)
+{
+    const char *path = wanted.session->trace_path;
+    int error = profr_file_replace(path, fill, &wanted);
+    if (error == ENOENT && !(error = profr_file_make_parents(path)))
+        error = profr_file_replace(path, fill, &wanted);
+    return error;
+}
+
+void profr_tracing_save(const profr_session *session, const char *status, const char *signal)
+{
+    savers++;
+    if (is_traced(session) && !finished)
+        write_file((request){session, status, signal,
+                             signal ? profr_deadline_in(time_after_signal) : UINT64_MAX});
+    savers--;
+}
+
+/* Rank 0 speaks for the job; `profreduce timeline` names any other rank whose file is missing. */
+static void tell(const profr_session *session, int error)
+{
+    if (session->facts.rank != 0)
+        return;
+    if (error && error != session->told_error)
+        profr_message("cannot write the trace in %s: %s", session->shown_directory,
+                      strerror(error));
+    else if (!error && session->settings.report != PROFR_REPORT_NONE)
+        profr_message("for Perfetto, run: profreduce timeline %s -o timeline.json",
+                      session->shown_directory);
+}
+
+void profr_tracing_finish(profr_session *session)
+{
+    if (session->transport && !session->messages_astray)
+        profr_tracing_match_clocks(session);
+    if (!is_traced(session))
+        return;
+    int error = write_file((request){session, .deadline = UINT64_MAX});
+    finished = true;
+    if (savers == 0)
+        profr_trace_release(profr_threads_recording());
+    tell(session, error);
+}
