@@ -1,6 +1,6 @@
 /* MPI calls on one rank, built with the wrappers and without.
  *
- *   mpi_calls NAME ROUNDS   makes every call that many times, and the named one inside counted()
+ *   mpi_calls ROUNDS   makes every call that many times inside counted(), each in its own function
  */
 #include "bench.h"
 
@@ -34,36 +34,31 @@ static MPI_Status statuses[2];
     static void call_##name(void)                                                                  \
     {                                                                                              \
         MPI_##name(__VA_ARGS__);                                                                   \
+        __asm__ volatile(""); /* not a tail call */                                                \
     }
-#define ROW(name, ...) {"MPI_" #name, call_##name},
+#define ROW(name, ...) call_##name,
 
 CALLS(DEFINE)
 
-static const struct {
-    const char *name;
-    void (*make)(void);
-} calls[] = {CALLS(ROW)};
+static void (*const volatile calls[])(void) = {CALLS(ROW)};
 
-/* Callgrind counts only in here. */
-__attribute__((noinline)) void counted(void (*make)(void))
-{
-    make();
-    __asm__ volatile(""); /* not a tail call */
-}
-
-static void make_all(const char *counted_name)
+static void make_all(void)
 {
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
-        if (strcmp(calls[i].name, counted_name) == 0)
-            counted(calls[i].make);
-        else
-            calls[i].make();
+        calls[i]();
+}
+
+/* Callgrind counts only in here. */
+__attribute__((noinline)) void counted(long rounds)
+{
+    while (rounds-- > 0)
+        make_all();
 }
 
 int main(int argc, char **argv)
 {
-    require(argc == 3, "usage: mpi_calls NAME ROUNDS");
-    long rounds = strtol(argv[2], NULL, 10);
+    require(argc == 2, "usage: mpi_calls ROUNDS");
+    long rounds = strtol(argv[1], NULL, 10);
     MPI_Init(NULL, NULL);
     MPI_Type_contiguous(2, MPI_DOUBLE, &pair);
     MPI_Type_commit(&pair);
@@ -71,9 +66,8 @@ int main(int argc, char **argv)
     MPI_Send_init(sent, 1, pair, 0, 0, WORLD, &persistent[1]);
     PROF_INIT;
     PROF_START("loop");
-    make_all(""); /* A path's first visit is a cost of its own. */
-    for (long round = 0; round < rounds; round++)
-        make_all(argv[1]);
+    make_all(); /* A path's first visit is a cost of its own. */
+    counted(rounds);
     PROF_STOP("loop");
     PROF_FINALIZE;
     MPI_Finalize();
