@@ -6,7 +6,7 @@
 
 enum { USUAL_REQUESTS = 64 };
 
-uint64_t profr_pmpi_sends_at_start(MPI_Request request, uint64_t bytes)
+__attribute__((noinline)) uint64_t profr_pmpi_sends_at_start(MPI_Request request, uint64_t bytes)
 {
     profr_pmpi_forget(&profr_pmpi_requests, (uintptr_t)request);
     if (bytes)
@@ -22,23 +22,28 @@ typedef struct {
     uint64_t bytes;
 } starting;
 
+/* Both need at least one request. */
 SHORTCUT uint64_t before_start(int n, const MPI_Request *requests, starting *before)
 {
     uint64_t bytes = 0;
-    for (int i = 0; i < n; i++) {
-        const profr_pmpi_entry *known =
-            profr_pmpi_find(&profr_pmpi_requests, (uintptr_t)requests[i]);
-        before[i] = (starting){requests[i], known ? known->fact.bytes : 0};
-        bytes += before[i].bytes;
-    }
+    const MPI_Request *end = requests + n;
+    do {
+        MPI_Request handle = *requests;
+        const profr_pmpi_entry *known = profr_pmpi_find(&profr_pmpi_requests, (uintptr_t)handle);
+        *before = (starting){handle, known ? known->fact.bytes : 0};
+        bytes += before++->bytes;
+    } while (++requests < end);
     return bytes;
 }
 
 SHORTCUT void after_start(int n, const MPI_Request *requests, const starting *before)
 {
-    for (int i = 0; i < n; i++)
-        if (SELDOM(requests[i] != before[i].handle))
-            profr_pmpi_sends_at_start(requests[i], before[i].bytes);
+    const MPI_Request *end = requests + n;
+    do {
+        if (SELDOM(*requests != before->handle))
+            profr_pmpi_sends_at_start(*requests, before->bytes);
+        before++;
+    } while (++requests < end);
 }
 
 /* `next` is MPI_Startall if `all`, and else MPI_Start. */
@@ -77,8 +82,12 @@ SHORTCUT int start_any(bool all, int n, MPI_Request *requests)
     uint64_t bytes = before_start(n, requests, before);
     int result = pass_on(PROFR_GET(symbol->next), all, n, requests);
     after_start(n, requests, before);
-    profr_mpi_shortcut_leave(place, result == MPI_SUCCESS ? bytes : 0);
-    return result;
+    if (SELDOM(result != MPI_SUCCESS)) {
+        profr_mpi_shortcut_leave(place, 0);
+        return result;
+    }
+    profr_mpi_shortcut_leave(place, bytes);
+    return MPI_SUCCESS;
 }
 
 static int start(MPI_Request *request)
