@@ -79,12 +79,14 @@ def test_a_script_and_its_helpers_leave_no_trace(tmp_path):
 def test_a_program_with_another_mpi_is_told_so_and_runs_unharmed(tmp_path):
     other = "openmpi" if b"libmpich" in subprocess.check_output(["ldd", WRAPPERS]) else "mpich"
     (tmp_path / "other.c").write_text(
-        "#include <mpi.h>\n#include <stdio.h>\nint main(int argc, char **argv) { MPI_Init(0, 0);"
-        "MPI_Barrier(MPI_COMM_WORLD); puts(argv[1]); MPI_Finalize(); return 7; }")
+        "#include <mpi.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+        "int main(int argc, char **argv) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD);"
+        'printf("%s %s %d", argv[1], getenv("LD_PRELOAD"), !getenv("KOKKOS_TOOLS_LIBS"));'
+        "MPI_Finalize(); return 7; }")
     compile_with(f"mpicc.{other}", tmp_path / "other.c", "-o", tmp_path / "other")
-    usual = job(tmp_path, "./other", "a b", status=7)
+    usual = job(tmp_path, "./other", "a b", status=7, LD_PRELOAD="libm.so.6")
     for words in ["./other", "a b"], ["sh", "-c", "./other 'a b'"]:
-        run = profiled(tmp_path, *words, status=7)
+        run = profiled(tmp_path, *words, status=7, LD_PRELOAD="libm.so.6")
         [message] = run.messages
         assert "other uses a different MPI" in message and "libmpich" in message
-        assert run.stdout == usual.stdout == "a b\n" and not run.output.exists()
+        assert run.stdout == usual.stdout == "a b libm.so.6 1" and not run.output.exists()

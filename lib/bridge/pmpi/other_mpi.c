@@ -4,7 +4,6 @@
 #include "runtime/launcher.h"
 #include "runtime/lifecycle.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
@@ -55,19 +54,21 @@ void profr_pmpi_warn_of_other_mpi(void)
     finds_two_mpis("its MPI calls will fail");
 }
 
-/* `profreduce run` put this library first, but a script may have put others ahead of it. */
-static bool stop_preloading(void)
+/* Each of our libraries brings our MPI along, so all must go from wherever they are named. */
+static void withdraw_from(const char *variable, const char *separators)
 {
-    Dl_info self;
-    char *list = getenv("LD_PRELOAD");
-    if (!list || !dladdr(mpi_libraries, &self))
-        return false;
-    const char *name = strstr(list, self.dli_fname) ? self.dli_fname : basename(self.dli_fname);
-    for (char *entry; (entry = strstr(list, name));) {
-        const char *rest = entry + strlen(name) + (entry[strlen(name)] == ':');
-        memmove(entry, rest, strlen(rest) + 1);
-    }
-    return unsetenv(PROFR_AUTOSTART) == 0;
+    const char *list = getenv(variable);
+    char *rest = list ? strdup(list) : NULL, *copy = rest;
+    char *kept = rest ? calloc(strlen(list) + 1, 1) : NULL, *end = kept;
+    for (const char *entry; kept && (entry = strsep(&rest, separators));)
+        if (*entry && fnmatch("libprofreduce*", basename(entry), 0) != 0)
+            end += sprintf(end, "%.*s%s", end > kept, separators, entry);
+    if (kept && *kept)
+        setenv(variable, kept, 1);
+    else if (kept)
+        unsetenv(variable);
+    free(kept);
+    free(copy);
 }
 
 __attribute__((constructor)) static void avoid_other_mpi(int argc, char **argv)
@@ -75,8 +76,12 @@ __attribute__((constructor)) static void avoid_other_mpi(int argc, char **argv)
     (void)argc;
     char program[PATH_MAX];
     int program_errno = errno;
-    if (finds_two_mpis("it runs without a profile") && stop_preloading() &&
-        realpath("/proc/self/exe", program))
+    if (finds_two_mpis("it runs without a profile") && realpath("/proc/self/exe", program)) {
+        withdraw_from("LD_PRELOAD", ": ");
+        withdraw_from("NVTX_INJECTION64_PATH", "");
+        withdraw_from("KOKKOS_TOOLS_LIBS", ";");
+        unsetenv(PROFR_AUTOSTART);
         execv(program, argv);
+    }
     errno = program_errno;
 }
