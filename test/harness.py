@@ -13,6 +13,7 @@ BUILD = pathlib.Path(os.environ.get("PROFREDUCE_BUILD", SOURCE / "build")).resol
 CONFIG = json.loads((BUILD / "test" / "build.json").read_text())
 FEATURES = set(CONFIG["features"].split(";"))
 SANITIZE = CONFIG["sanitize"]
+MPICH = "mpich" in CONFIG["mpi_libraries"] or "mpich" in CONFIG["mpi_include"]
 COMMAND = BUILD / "bin" / "profreduce"
 
 
@@ -26,6 +27,10 @@ def unsanitized(reason):
     return pytest.mark.skipif(bool(SANITIZE), reason=f"under a sanitizer {reason}")
 
 
+def open_mpi_only(reason):
+    return pytest.mark.skipif(MPICH, reason=f"this build has MPICH, and {reason}")
+
+
 def program(name):
     return BUILD / "test" / "bin" / name
 
@@ -35,15 +40,20 @@ def environment(settings=None, uses_mpi=False):
     result = {key: value for key, value in os.environ.items() if not key.startswith("PROF_")}
     result.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
                   OMPI_MCA_btl="self,vader", OMPI_MCA_pml="ob1", OMPI_MCA_oob_tcp_if_include="lo",
-                  OMPI_MCA_mpi_yield_when_idle="1", OMP_WAIT_POLICY="passive")
+                  OMPI_MCA_mpi_yield_when_idle="1", OMP_WAIT_POLICY="passive",
+                  UCX_TLS="self,sm", HYDRA_IFACE="lo")
     if uses_mpi:
         result["ASAN_OPTIONS"] = "detect_leaks=0"  # Open MPI leaks from unloaded components.
+    else:
+        # MPICH's UCX would take SIGHUP and the faults as it loads, even in a program without MPI.
+        result.update(UCX_ERROR_SIGNALS="", UCX_DEBUG_SIGNO="0")
     result.update(settings or {})
     return {key: str(value) for key, value in result.items() if value is not None}
 
 
 def mpirun(ranks):
-    return [CONFIG["mpiexec"], "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+    crowding = [] if MPICH else ["--oversubscribe"]
+    return [CONFIG["mpiexec"], *crowding, "--bind-to", "none", "-n", str(ranks)]
 
 
 def start(words, directory, env, **options):

@@ -160,14 +160,16 @@ static void write_cure(profr_sink *text, mistake kind, const crowd *example)
     if (kind == TOO_MANY_RANKS) {
         profr_sink_format(text,
                           "Start fewer on a host: mpirun --map-by ppr:%" PRIu64
-                          ":node, or srun --ntasks-per-node=%" PRIu64 ".",
-                          example->cores, example->cores);
+                          ":node, or srun --ntasks-per-node=%" PRIu64
+                          " (MPICH: mpiexec -ppn %" PRIu64 ").",
+                          example->cores, example->cores, example->cores);
         return;
     }
     profr_sink_format(text,
                       "Give each thread a core: mpirun --map-by slot:PE=%" PRIu64
-                      " --bind-to core, or srun --cpus-per-task=%" PRIu64 " --cpu-bind=cores",
-                      each, each);
+                      " --bind-to core, or srun --cpus-per-task=%" PRIu64
+                      " --cpu-bind=cores (MPICH: mpiexec -bind-to core:%" PRIu64 ")",
+                      each, each, each);
     if (kind == TOO_MANY_THREADS)
         profr_sink_format(text, "; or run fewer threads: OMP_NUM_THREADS=%" PRIu64, fitting);
     profr_sink_char(text, '.');

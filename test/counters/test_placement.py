@@ -1,12 +1,14 @@
 """Bindings as hwloc sees them, on this machine and on synthetic ones, and the warnings."""
 
 import os
+import re
 import socket
 
 import pytest
 
 from counters.counting import with_openmp
-from harness import CONFIG, FEATURES, Run, environment, launch, needs, program, start
+from harness import (CONFIG, FEATURES, MPICH, Run, environment, launch, mpirun, needs, program,
+                     start)
 
 KINDS = {"too_many_ranks", "shared_cores", "too_many_threads"}
 CPUS = sorted(os.sched_getaffinity(0))
@@ -27,6 +29,12 @@ def bound(directory, words, uses_mpi=False, **settings):
 def under_mpirun(directory, options, threads=1):
     words = [CONFIG["mpiexec"], *options.split(), program("counted_ranks")]
     return bound(directory, words, uses_mpi=True, OMP_NUM_THREADS=threads)
+
+
+def cure(run, kind):
+    """The options that a warning gives for this build's launcher."""
+    return re.search(r"MPICH: mpiexec (.*?)\\)" if MPICH else "mpirun (.*?),",
+                     run.warnings(kind)[0]["text"])[1]
 
 
 def mistakes(run):
@@ -96,26 +104,25 @@ class TestUnderMpirun:
     def test_two_ranks_on_one_core_and_the_cure(self, tmp_path):
         run = under_mpirun(tmp_path, "-n 2 --bind-to none taskset -c 0")
         assert mistakes(run) == ["shared_cores"]
-        cure = run.warnings("shared_cores")[0]["text"].split("mpirun ")[1].split(",")[0]
-        assert mistakes(under_mpirun(tmp_path, f"-n 2 {cure}")) == []
+        assert mistakes(under_mpirun(tmp_path, "-n 2 " + cure(run, "shared_cores"))) == []
 
     @pytest.mark.usefixtures("cores")
     def test_a_team_on_one_core_and_the_cure(self, tmp_path):
         run = under_mpirun(tmp_path, "-n 1 --bind-to core", threads=2)
         assert mistakes(run) == ["too_many_threads"]
-        cure = run.warnings("too_many_threads")[0]["text"].split("mpirun ")[1].split(",")[0]
-        assert mistakes(under_mpirun(tmp_path, f"-n 1 {cure}", threads=2)) == []
+        options = "-n 1 " + cure(run, "too_many_threads")
+        assert mistakes(under_mpirun(tmp_path, options, threads=2)) == []
 
     @pytest.mark.usefixtures("cores")
     def test_a_binding_is_that_of_all_threads_though_each_has_its_own(self, tmp_path):
-        run = under_mpirun(tmp_path, "-n 1 --bind-to none -x OMP_PROC_BIND=close "
-                           "-x OMP_PLACES=cores", threads=2)
+        run = under_mpirun(tmp_path, "-n 1 --bind-to none env OMP_PROC_BIND=close "
+                           "OMP_PLACES=cores", threads=2)
         assert run.rank_file()["cores"].startswith("0-")
         assert mistakes(run) == []
 
     def test_more_ranks_than_cores(self, tmp_path, cores):
         if cores > 16:
             pytest.skip("this machine has too many cores to oversubscribe quickly")
-        run = under_mpirun(tmp_path, f"-n {cores + 1} --oversubscribe --bind-to none")
+        run = under_mpirun(tmp_path, " ".join(mpirun(cores + 1)[1:]))
         assert mistakes(run) == ["too_many_ranks"]
         assert run.stderr.count("More ranks than cores") == 1

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness import needs
+from harness import MPICH, needs
 from puppetry import Playing, files, play, rank_files, summarised
 
 pytestmark = needs("mpi", "cjson")
@@ -19,7 +19,8 @@ def test_the_summary_names_a_late_rank_which_keeps_its_file_and_goes_on(tmp_path
     run = play(tmp_path, script, ranks=7, PROF_TIMEOUT=0.5, PROF_RANK_FILES=mode)
     assert run.summary["run"]["missing_ranks"] == [late]
     assert run.metric("a")["ranks"] == 6 and run.metric("a")["min"] > 0
-    assert run.stdout == "on\n" * 7
+    # MPICH's UCX remarks on the late rank's data, which nobody took.
+    assert [line for line in run.stdout.splitlines() if "not matched" not in line] == ["on"] * 7
     assert files(run.output) == rank_files(range(7)) + ["summary.json", "summary.txt"]
     assert summarised(run.output)["run"]["missing_ranks"] == []
 
@@ -45,8 +46,8 @@ def test_if_rank_0_never_comes_one_line_says_what_to_run(tmp_path):
     run = job.finish()
     [line] = [line for line in run.messages if "rank 0 did not arrive" in line]
     assert line.endswith(f"run: profreduce {run.output}")
-    assert [run.rank_file(rank)["status"] for rank in range(3)] == [
-        "signal", "complete", "complete"]
+    assert [run.rank_file(rank)["status"] for rank in [1, 2]] == ["complete", "complete"]
+    assert MPICH or run.rank_file(0)["status"] == "signal"  # MPICH's launcher sends SIGKILL.
 
 
 def test_a_rank_that_skips_a_report_is_back_for_the_last_one(tmp_path):

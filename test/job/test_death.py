@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import environment, needs, profreduce, program, unsanitized
+from harness import MPICH, environment, needs, open_mpi_only, profreduce, program, unsanitized
 from puppetry import Playing, files, open_regions, play, rank_files
 
 pytestmark = unsanitized("signals and faults are the sanitizer's own")
@@ -115,12 +115,26 @@ def test_at_the_time_limit_a_quick_rank_does_not_get_a_slow_one_killed(tmp_path,
 @with_mpi
 @pytest.mark.parametrize("start", ["mpi init", "init mpi"])
 def test_a_crash_gives_that_ranks_file_and_mpis_own_backtrace(tmp_path, start):
-    run = play(tmp_path, f"{start} +a barrier 1:crash hang", ranks=3, status=128 + signal.SIGSEGV)
-    assert "Process received signal" in run.stderr
-    assert [ending(run, rank)[1] for rank in range(3)] == ["SIGTERM", "SIGSEGV", "SIGTERM"]
+    run = play(tmp_path, f"{start} +a barrier 1:crash hang", ranks=3, status=None)
+    assert ending(run, 1)[1] == "SIGSEGV"
+    if MPICH:  # Its launcher ends the others with SIGKILL, and may exit with their status.
+        assert run.status != 0 and "Caught signal 11" in run.stderr
+    else:
+        assert run.status == 128 + signal.SIGSEGV and "Process received signal" in run.stderr
+        assert [ending(run, rank)[1] for rank in [0, 2]] == ["SIGTERM", "SIGTERM"]
 
 
 @with_mpi
+def test_exit_on_one_rank_leaves_its_file_and_the_others_checkpoints(tmp_path):
+    run = play(tmp_path, "mpi init +a 1:await=out/rank-000000.json 1:exit=7 hang", ranks=2,
+               status=None, PROF_CHECKPOINT=0.05)
+    assert run.status != 0
+    assert [ending(run, rank)[0] for rank in range(2)] == [
+        "checkpoint" if MPICH else "signal", "exit"]
+
+
+@with_mpi
+@open_mpi_only("its launcher ends the other ranks with SIGKILL")
 def test_exit_on_one_rank_saves_all(tmp_path):
     run = play(tmp_path, "mpi init +a barrier 1:exit=7 barrier", ranks=3, status=7)
     assert [ending(run, rank)[0] for rank in range(3)] == ["signal", "exit", "signal"]
@@ -128,6 +142,7 @@ def test_exit_on_one_rank_saves_all(tmp_path):
 
 
 @with_mpi
+@open_mpi_only("its launcher ends the other ranks with SIGKILL")
 def test_mpi_abort_saves_the_others_and_names_the_rank_that_is_missing(tmp_path):
     run = play(tmp_path, "mpi init +a barrier 1:mpi_abort=9 hang", ranks=3, status=9)
     assert files(run.output) == rank_files([0, 2])

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import CONFIG, Run, environment, needs, program, start
+from harness import CONFIG, MPICH, Run, environment, needs, program, start
 from puppetry import assert_command_agrees
 
 pytestmark = needs("mpi", "cjson")
@@ -50,11 +50,14 @@ def across(tmp_path, spaces, script, **settings):
     agent.write_text(f"#!/bin/sh\nshift\nexec env -i PATH=\"$PATH\" HOME={tmp_path} "
                      f"ASAN_OPTIONS=detect_leaks=0 {on_host(spaces, 'beta')} \"$@\"\n")
     agent.chmod(0o755)
-    command = (f"{CONFIG['mpiexec']} --mca plm_rsh_agent {agent} --bind-to none "
+    options = (f"-launcher rsh -launcher-exec {agent} -iface cable -genvnone -genv UCX_TLS self,tcp"
+               if MPICH else f"--mca plm_rsh_agent {agent}")
+    command = (f"{CONFIG['mpiexec']} {options} --bind-to none "
                f"--host alpha:2,{ADDRESSES['beta']}:2 {program('puppet_mpi')} {script}")
     env = environment({"PROF_OUTPUT": "out", "OMPI_MCA_btl": "self,tcp",
                        "OMPI_MCA_btl_tcp_if_include": "cable",
-                       "OMPI_MCA_oob_tcp_if_include": "cable", **settings}, uses_mpi=True)
+                       "OMPI_MCA_oob_tcp_if_include": "cable", "HYDRA_IFACE": None,
+                       **settings}, uses_mpi=True)
     run = Run(start(["sh", "-c", f"{on_host(spaces, 'alpha')} {command}"], tmp_path, env),
               tmp_path / "out")
     assert run.status == 0, run.stderr
