@@ -1,15 +1,50 @@
 #include "reduce/transport_mpi.h"
 
 #include "base/patience.h"
+#include "base/warnings.h"
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* The program may have loaded an MPI of the other family ahead of ours, as a Python's mpi4py can.
+ * Our calls then reach that one, which would crash on our handles. */
+static bool reaches_other_mpi(void)
+{
+#if defined(OPEN_MPI)
+    static const char other[] = "MPICH";
+#elif defined(MPICH)
+    static const char other[] = "Open MPI";
+#else
+    static const char other[] = "";
+#endif
+    enum { UNKNOWN, OURS, OTHER, LONGEST_IN_ANY_MPI = 8192 };
+    static _Atomic int known;
+    if (known == UNKNOWN) {
+        char *version = calloc(1, LONGEST_IN_ANY_MPI);
+        int length;
+        bool differs = *other && version &&
+                       PMPI_Get_library_version(version, &length) == MPI_SUCCESS &&
+                       strncmp(version, other, strlen(other)) == 0;
+        known = differs ? OTHER : OURS;
+        free(version);
+    }
+    /* Each time, since the start of a run clears the warnings. */
+    if (known == OTHER)
+        profr_warn("mpi_unavailable", "", NULL, 1,
+                   "The program uses %s, and this profreduce was built for another MPI, so ranks "
+                   "are not reduced in the job. Build profreduce with the program's MPI.",
+                   other);
+    return known == OTHER;
+}
 
 profr_mpi_state profr_transport_state(void)
 {
     int started = 0, finished = 0;
     PMPI_Initialized(&started);
     PMPI_Finalized(&finished);
+    if (started && !finished && reaches_other_mpi())
+        return PROFR_MPI_FINISHED;
     return finished ? PROFR_MPI_FINISHED : started ? PROFR_MPI_RUNNING : PROFR_MPI_ABSENT;
 }
 

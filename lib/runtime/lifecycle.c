@@ -74,7 +74,7 @@ static bool start_measuring(profr_session *session)
 
 static void start_guarding(const profr_session *session)
 {
-    bool await_mpi = session->run.ranks > 1 && profr_transport_state() == PROFR_MPI_ABSENT;
+    bool await_mpi = profr_transport_state() == PROFR_MPI_ABSENT && session->run.ranks > 1;
     profr_save_unseal();
     if (session->settings.signals) {
         profr_signals_watch(session);

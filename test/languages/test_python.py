@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from harness import needs, profreduce
+from harness import MPICH, needs, profreduce
 from languages.toolchain import HERE, calls, plain_build, python_with, run
 
 pytestmark = plain_build
@@ -87,7 +87,39 @@ def test_ctrl_c_that_is_not_caught_leaves_a_profile(tmp_path):
     assert [region["name"] for region in profile["threads"][0]["regions"]] == ["waiting"]
 
 
+@pytest.fixture
+def mpi4py_has_our_mpi(tmp_path):
+    vendor = script(tmp_path, """
+        import mpi4py
+        mpi4py.rc.initialize = False
+        from mpi4py import MPI
+        print(MPI.get_vendor()[0])
+        """, "mpi4py").stdout
+    return ("MPICH" in vendor) == MPICH
+
+
+@pytest.fixture
+def same_mpi(mpi4py_has_our_mpi):
+    if not mpi4py_has_our_mpi:
+        pytest.skip("mpi4py was built for another MPI than this build")
+
+
 @needs("mpi")
+def test_an_mpi4py_for_another_mpi_costs_only_the_reduction(tmp_path, mpi4py_has_our_mpi):
+    if mpi4py_has_our_mpi:
+        pytest.skip("mpi4py was built for this build's MPI")
+    done = script(tmp_path, """
+        from mpi4py import MPI
+        profreduce.init(MPI.COMM_WORLD)
+        with profreduce.region("work"):
+            MPI.COMM_WORLD.Barrier()
+        profreduce.finalize()
+        """, "mpi4py")
+    assert calls(done) == {"work": 1} and done.stderr.count("built for another MPI") == 1
+
+
+@needs("mpi")
+@pytest.mark.usefixtures("same_mpi")
 def test_mpi4py_communicators_and_no_finalize(tmp_path):
     done = script(tmp_path, """
         import os
@@ -109,6 +141,7 @@ def test_mpi4py_communicators_and_no_finalize(tmp_path):
 
 
 @needs("mpi")
+@pytest.mark.usefixtures("same_mpi")
 def test_an_exception_on_one_rank_still_aborts_the_job(tmp_path):
     done = script(tmp_path, """
         from mpi4py import MPI
