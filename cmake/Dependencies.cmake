@@ -51,9 +51,11 @@ profr_find_library(CJSON "the profreduce command, with cJSON" cjson/cJSON.h cjso
 profr_find_library(PAPI "hardware counters with PAPI" papi.h papi)
 profr_find_library(HWLOC "placement with hwloc" hwloc.h hwloc)
 
-# FC or CMAKE_Fortran_COMPILER names the compiler. A cross build does not fall back on the host's.
+# FC or CMAKE_Fortran_COMPILER names the compiler. A cross build does not fall back on the host's,
+# and a parent project that has no Fortran is not given it unasked.
 profr_dependency(FORTRAN "the Fortran module")
-if(PROFREDUCE_FORTRAN AND (NOT CMAKE_CROSSCOMPILING OR DEFINED ENV{FC}))
+if(PROFREDUCE_FORTRAN AND (NOT CMAKE_CROSSCOMPILING OR DEFINED ENV{FC}) AND
+   (PROFR_TOP_LEVEL OR NOT PROFREDUCE_FORTRAN STREQUAL AUTO))
     include(CheckLanguage)
     check_language(Fortran)
 endif()

@@ -1,2 +1,3 @@
-# Gives the target profreduce::prof. The library's own dependencies are private to it.
+# Gives profreduce::prof and profreduce::static, and whichever of the other libraries were built.
+# None needs another package to be found first.
 include(${CMAKE_CURRENT_LIST_DIR}/profreduce-targets.cmake)

@@ -7,7 +7,9 @@ import shutil
 
 import pytest
 
-from harness import BUILD, CONFIG, FEATURES, SOURCE, needs, regions, unsanitized
+from harness import (BUILD, CONFIG, FEATURES, SOURCE, Run, environment, needs, regions, start,
+                     unsanitized)
+from install.main_job import assert_names_the_slow_rank, run_job
 
 pytestmark = unsanitized("a plain program cannot load the library")
 
@@ -50,6 +52,64 @@ def test_a_program_builds_and_runs(call, prefix, request, route, tmp_path):
     call(consumer, PROF_OUTPUT=tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert regions(summary)["step"]["metrics"]["calls"]["sum"] == 3
+
+
+@pytest.fixture(scope="module")
+def static_by_cmake(by_cmake):
+    return by_cmake.with_name("static_consumer")
+
+
+def link_statically(call, prefix, compiler, source, program):
+    flags = call("pkg-config", "--static", "--cflags", "--libs", "profreduce",
+                 PKG_CONFIG_PATH=installed(prefix, "profreduce.pc").parent)
+    call(compiler, source, installed(prefix, "libprofreduce.a"), "-Wl,--as-needed",
+         *shlex.split(flags), "-o", program)
+    return program
+
+
+@pytest.fixture(scope="module")
+def static_by_pkg_config(call, prefix):
+    return link_statically(call, prefix, CONFIG["cc"], prefix.parent / "consumer" / "consumer.c",
+                           prefix.parent / "static_pc")
+
+
+@pytest.mark.parametrize("route", ["static_by_cmake", "static_by_pkg_config"])
+def test_a_program_holds_the_static_library(call, request, route, tmp_path):
+    consumer = request.getfixturevalue(route)
+    assert "libprofreduce" not in call("readelf", "--dynamic", consumer)
+    call(consumer, PROF_OUTPUT=tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert regions(summary)["step"]["metrics"]["calls"]["sum"] == 3
+
+
+@needs("mpi")
+def test_the_static_library_reduces_across_ranks(call, prefix, tmp_path):
+    job = link_statically(call, prefix, CONFIG["mpicc"], SOURCE / "test/install/job/job.c",
+                          tmp_path / "job")
+    assert_names_the_slow_rank(run_job(tmp_path, job))
+
+
+def test_a_static_program_on_the_path_looks_for_plugins_beside_itself(static_by_cmake, tmp_path):
+    env = environment({"PATH": static_by_cmake.parent, "PROF_GPU": "hip", "PROF_OUTPUT": tmp_path})
+    run = Run(start([static_by_cmake.name], tmp_path, env))
+    assert f"{static_by_cmake.parent}/profreduce/gpu-hip.so" in run.stderr
+
+
+def test_cmake_refuses_both_libraries_in_one_program(prefix, by_cmake):
+    run = Run(start(["cmake", by_cmake.parent, "-DALSO=profreduce::prof"], None, environment()))
+    assert run.status != 0 and "PROFREDUCE_LINKAGE" in run.stderr
+
+
+def test_the_static_library_takes_no_name_from_its_program(call, prefix):
+    symbols = call("nm", "--extern-only", "--defined-only", "--portability",
+                   installed(prefix, "libprofreduce.a"))
+    strong = re.findall(r"^(\S+) [BDRT] ", symbols, re.MULTILINE)
+    assert "profr_init" in strong and [name for name in strong if name[:6] != "profr_"] == []
+
+
+def test_the_soname_has_the_major_version(call, prefix):
+    assert "soname: [libprofreduce.so.0]" in call("readelf", "--dynamic",
+                                                  installed(prefix, "libprofreduce.so"))
 
 
 @needs("cjson")

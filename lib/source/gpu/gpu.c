@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,12 +26,15 @@ static const profr_gpu_plugin *_Atomic active;
 static atomic_bool owes_off_warning;
 static bool is_forked_child;
 
-/* Beside the library itself, so that a build tree and a moved install both work. */
+/* Beside the library itself, so that a build tree and a moved install both work; or beside the
+ * program that holds the static library, which the loader's list gives no name. */
 static bool find_plugin(const char *vendor, char *path, size_t size)
 {
     Dl_info self;
+    struct link_map *file;
     char library[PATH_MAX];
-    if (!dladdr(&host, &self) || !realpath(self.dli_fname, library))
+    if (!dladdr1(&host, &self, (void **)&file, RTLD_DL_LINKMAP) ||
+        !realpath(*file->l_name ? file->l_name : "/proc/self/exe", library))
         return false;
     *strrchr(library, '/') = '\0';
     return (size_t)snprintf(path, size, "%s/profreduce/gpu-%s.so", library, vendor) < size;
@@ -44,7 +48,7 @@ static bool start_plugin(const char *vendor, profr_error *error)
     if (access(path, F_OK) != 0)
         return profr_fail(error,
                           "there is no %s plug-in at %s; build profreduce where the vendor's "
-                          "headers are installed",
+                          "headers are installed, and copy it there for a static link",
                           vendor, path);
     void *library = dlopen(path, RTLD_NOW);
     const profr_gpu_plugin *plugin = library ? dlsym(library, "profr_gpu_entry") : NULL;

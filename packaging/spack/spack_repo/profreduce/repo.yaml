@@ -1,0 +1,3 @@
+repo:
+  namespace: profreduce
+  api: v2.0
