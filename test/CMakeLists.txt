@@ -1,8 +1,8 @@
 # Unit tests use CMocka. Tests that start processes use pytest, with the helpers in harness.py.
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
-find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 find_package(OpenMP COMPONENTS C)
+include(Scheduling.cmake)
 
 # unit/<layer>/test_<module>.c, with any further sources, against the library's private symbols.
 function(profr_unit_test source)
@@ -31,6 +31,7 @@ function(profr_pytest_directory)
         add_test(NAME ${label}/${name} COMMAND ${PYTEST} ${file})
         set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} TIMEOUT 600
             ENVIRONMENT PROFREDUCE_BUILD=${PROJECT_BINARY_DIR})
+        profr_schedule(${label}/${name})
     endforeach()
 endfunction()
 
@@ -43,7 +44,12 @@ endforeach()
 string(TOLOWER "${features}" features)
 configure_file(build.json.in build.json @ONLY)
 
-file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
+# An emulator runs the unit tests, but not the programs that pytest would start.
+file(GLOB parts CONFIGURE_DEPENDS unit/*/CMakeLists.txt)
+if(NOT CMAKE_CROSSCOMPILING)
+    find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+    file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
+endif()
 foreach(part ${parts})
     get_filename_component(directory ${part} DIRECTORY)
     add_subdirectory(${directory})

@@ -3,4 +3,5 @@ if(PROFR_HAVE_CJSON AND PROFREDUCE_SANITIZE MATCHES address)
     add_test(NAME fuzz/readers
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${CMAKE_CURRENT_BINARY_DIR} -seed=1 -runs=2000)
     set_tests_properties(fuzz/readers PROPERTIES LABELS fuzz TIMEOUT 600 SKIP_RETURN_CODE 77)
+    profr_schedule(fuzz/readers)
 endif()

@@ -39,6 +39,7 @@ def test_a_single_file_holds_every_rank(tmp_path, ranks):
     assert_command_agrees(run.output)
 
 
+@pytest.mark.once
 @unsanitized("128 ranks take too long to start")
 def test_128_ranks_say_no_more_than_a_few(tmp_path):
     run = play(tmp_path, "mpi init +a 77:sleep=0.3 -a -stray finalize mpi_end", ranks=128,

@@ -37,6 +37,7 @@ def peaks(run):
     return [int(size) for size in re.findall(r"VmHWM:\s*(\d+)", run.stdout)]
 
 
+@pytest.mark.once
 @unsanitized("memory grows with every thread")
 def test_100000_short_threads_are_all_counted_in_flat_memory(tmp_path):
     run = play(tmp_path, "init short_threads=2000 peak short_threads=98000 peak finalize")
@@ -46,6 +47,7 @@ def test_100000_short_threads_are_all_counted_in_flat_memory(tmp_path):
     assert after - before < 256
 
 
+@pytest.mark.once
 @unsanitized("memory is not the library's own")
 def test_millions_of_new_names_are_pooled_in_flat_memory(tmp_path):
     run = play(tmp_path, "init regions=2000 peak regions=2000000 peak finalize",

@@ -1,0 +1,21 @@
+# Most tests wait more than they compute, so ci/test gives ctest two slots for each core.
+
+# Tests that keep a core busy. Each takes two slots, and they start first.
+set(busy_tests "^(install|languages|findings|examples|fuzz)/" "^job/test_(reduction|threads)$")
+
+# Tests whose outcome no compiler, sanitizer or MPI changes. They get the label `once`, and CI runs
+# them in its first build alone. A single test in a file says so with pytest.mark.once.
+set(once_tests "^(ci|docs)/" "^install/test_(cpack|headers|manuals|spack|subproject)$"
+    "^languages/test_cpp$" "browser")
+
+list(JOIN busy_tests "|" busy_tests)
+list(JOIN once_tests "|" once_tests)
+
+function(profr_schedule test)
+    if(test MATCHES "${busy_tests}")
+        set_tests_properties(${test} PROPERTIES PROCESSORS 2 COST 100)
+    endif()
+    if(test MATCHES "${once_tests}")
+        set_property(TEST ${test} APPEND PROPERTY LABELS once)
+    endif()
+endfunction()
