@@ -159,7 +159,7 @@ static void add_rank(profr_pile *pile, uint32_t number, const char *name, uint64
         {.name = ""},
         {.name = name, .calls = 1, .wall_ns = wall, .values = &cpu, .value_count = has_cpu}};
     profr_rank rank = {.run = {.id = "plain", .ranks = 7},
-                       .facts = {number, "complete", 100},
+                       .facts = {.rank = number, .status = "complete", .elapsed_ns = 100},
                        .metrics = (profr_rank_metric[]){metrics[0]},
                        .metric_count = has_cpu,
                        .threads = &(profr_thread_profile){regions, wall ? 2 : 1},
