@@ -1,12 +1,12 @@
 # Most tests wait more than they compute, so ci/test gives ctest two slots for each core.
 
 # Tests that keep a core busy. Each takes two slots, and they start first.
-set(busy_tests "^(install|languages|findings|examples|fuzz)/" "^job/test_(reduction|threads)$")
+set(busy_tests "^(install|languages|findings|examples|fuzz|html)/" "^job/test_(reduction|threads)$")
 
 # Tests whose outcome no compiler, sanitizer or MPI changes. They get the label `once`, and CI runs
 # them in its first build alone. A single test in a file says so with pytest.mark.once.
 set(once_tests "^(ci|docs)/" "^install/test_(cpack|headers|manuals|spack|subproject)$"
-    "^languages/test_cpp$" "browser")
+    "^languages/test_cpp$")
 
 list(JOIN busy_tests "|" busy_tests)
 list(JOIN once_tests "|" once_tests)
