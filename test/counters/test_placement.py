@@ -33,7 +33,7 @@ def under_mpirun(directory, options, threads=1):
 
 def cure(run, kind):
     """The options that a warning gives for this build's launcher."""
-    return re.search(r"MPICH: mpiexec (.*?)\\)" if MPICH else "mpirun (.*?),",
+    return re.search(r"MPICH: mpiexec (.*?)\)" if MPICH else "mpirun (.*?),",
                      run.warnings(kind)[0]["text"])[1]
 
 
