@@ -15,6 +15,8 @@ FEATURES = set(CONFIG["features"].split(";"))
 SANITIZE = CONFIG["sanitize"]
 MPICH = "mpich" in CONFIG["mpi_libraries"] or "mpich" in CONFIG["mpi_include"]
 COMMAND = BUILD / "bin" / "profreduce"
+# MPICH's UCX takes SIGHUP and the faults as it loads, even in a program that never starts MPI.
+UCX_TAKES_NO_SIGNAL = {"UCX_ERROR_SIGNALS": "", "UCX_DEBUG_SIGNO": "0"}
 
 
 def needs(*features):
@@ -45,8 +47,7 @@ def environment(settings=None, uses_mpi=False):
     if uses_mpi:
         result["ASAN_OPTIONS"] = "detect_leaks=0"  # Open MPI leaks from unloaded components.
     else:
-        # MPICH's UCX would take SIGHUP and the faults as it loads, even in a program without MPI.
-        result.update(UCX_ERROR_SIGNALS="", UCX_DEBUG_SIGNO="0")
+        result.update(UCX_TAKES_NO_SIGNAL)
     result.update(settings or {})
     return {key: str(value) for key, value in result.items() if value is not None}
 

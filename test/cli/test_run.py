@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import BUILD, COMMAND, CONFIG, environment, profreduce, program
+from harness import BUILD, COMMAND, UCX_TAKES_NO_SIGNAL, CONFIG, environment, profreduce, program
 from running import compile_with, foreign, job, profiled
 
 
@@ -25,7 +25,7 @@ def test_arguments_streams_and_status_are_the_programs(tmp_path):
 def test_signals_are_the_programs(tmp_path):
     profiled(tmp_path, "sh", "-c", "kill -USR1 $$", status=-signal.SIGUSR1)
     words = ["grep", "^Sig[BIC]", "/proc/self/status"]
-    assert profiled(tmp_path, *words).stdout == job(tmp_path, *words).stdout
+    assert profiled(tmp_path, *words, **UCX_TAKES_NO_SIGNAL).stdout == job(tmp_path, *words).stdout
 
 
 @foreign
@@ -82,7 +82,7 @@ def test_libraries_are_found_beside_the_command(tmp_path, name):
     command = shutil.copy(COMMAND, top / "bin")
     assert "install profreduce again" in job(tmp_path, command, "run", "true", status=2).stderr
     (top / "lib").mkdir()
-    for library in (BUILD / "lib").glob("libprofreduce*.so.?"):
+    for library in (BUILD / "lib").glob("libprofreduce*.so*"):
         shutil.copy(library, top / "lib")
     run = job(tmp_path, command, "run", "cat", "/proc/self/maps")
     assert f"{top}/lib/libprofreduce" in run.stdout and not run.stderr

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from harness import BUILD, CONFIG, FEATURES, SOURCE, needs
-from languages.toolchain import HERE, calls, plain_build, python_with, run, tool
+from languages.toolchain import HERE, calls, mpi4py_has_our_mpi, plain_build, python_with, run, tool
 
 pytestmark = plain_build
 CPP_CALLS = {"grid::Solver::cycle/smooth velocity/level[2]": 1, "grid::Solver::cycle": 2}
@@ -87,9 +87,8 @@ def test_python(prefix, tmp_path, with_command):
 
 @needs("fortran")
 def test_a_python_driver_a_cpp_solver_and_a_fortran_kernel_nest(prefix, tmp_path):
-    ranks, modules = (2, ["mpi4py.MPI"]) if "mpi" in FEATURES else (None, [])
-    if modules:
-        python_with("mpi4py")
+    with_mpi = "mpi" in FEATURES and mpi4py_has_our_mpi()
+    ranks, modules = (2, ["mpi4py.MPI"]) if with_mpi else (None, [])
     by_cmake(prefix, HERE / "mixed", tmp_path)
     done = run_python(prefix, tmp_path, "project/driver.py", tmp_path / "libsolver.so", *modules,
                       ranks=ranks)

@@ -6,8 +6,8 @@ import textwrap
 
 import pytest
 
-from harness import MPICH, needs, profreduce
-from languages.toolchain import HERE, calls, plain_build, python_with, run
+from harness import needs, profreduce
+from languages.toolchain import HERE, calls, mpi4py_has_our_mpi, plain_build, python_with, run
 
 pytestmark = plain_build
 
@@ -88,25 +88,14 @@ def test_ctrl_c_that_is_not_caught_leaves_a_profile(tmp_path):
 
 
 @pytest.fixture
-def mpi4py_has_our_mpi(tmp_path):
-    vendor = script(tmp_path, """
-        import mpi4py
-        mpi4py.rc.initialize = False
-        from mpi4py import MPI
-        print(MPI.get_vendor()[0])
-        """, "mpi4py").stdout
-    return ("MPICH" in vendor) == MPICH
-
-
-@pytest.fixture
-def same_mpi(mpi4py_has_our_mpi):
-    if not mpi4py_has_our_mpi:
+def same_mpi():
+    if not mpi4py_has_our_mpi():
         pytest.skip("mpi4py was built for another MPI than this build")
 
 
 @needs("mpi")
-def test_an_mpi4py_for_another_mpi_costs_only_the_reduction(tmp_path, mpi4py_has_our_mpi):
-    if mpi4py_has_our_mpi:
+def test_an_mpi4py_for_another_mpi_costs_only_the_reduction(tmp_path):
+    if mpi4py_has_our_mpi():
         pytest.skip("mpi4py was built for this build's MPI")
     done = script(tmp_path, """
         from mpi4py import MPI

@@ -1,11 +1,12 @@
 """Builds and runs programs as a user would, against the build tree."""
 
+import functools
 import os
 import shutil
 
 import pytest
 
-from harness import BUILD, SOURCE, Run, environment, mpirun, start, unsanitized
+from harness import BUILD, MPICH, SOURCE, Run, environment, mpirun, start, unsanitized
 
 HERE = SOURCE / "test" / "languages"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
@@ -27,6 +28,15 @@ def python_with(*modules):
         if Run(start([python, "-c", probe], None, environment())).status != 0:
             pytest.skip(f"{python} has no {module}")
     return python
+
+
+@functools.cache
+def mpi4py_has_our_mpi():
+    probe = ("import mpi4py; mpi4py.rc.initialize = False; from mpi4py import MPI; "
+             "print(MPI.get_vendor()[0])")
+    vendor = Run(start([python_with("mpi4py"), "-c", probe], None, environment()))
+    assert vendor.status == 0, vendor.stderr
+    return ("MPICH" in vendor.stdout) == MPICH
 
 
 def run(directory, *words, ranks=None, status=0, **settings):
