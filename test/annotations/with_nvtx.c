@@ -74,6 +74,7 @@ static void *recurse(void *unused)
 static void threads(void)
 {
     pthread_t workers[4];
+    nvtxInitialize(NULL); /* left to the threads, NVTX would race with itself */
     for (int i = 0; i < 4; i++)
         pthread_create(&workers[i], NULL, recurse, NULL);
     for (int i = 0; i < 4; i++)
