@@ -7,6 +7,7 @@
 #include "profile/trace.h"
 
 #define PROFR_TRACE_FORMAT "profreduce-trace"
+#define PROFR_TRACE_FILES "trace-*.ndjson"
 enum { PROFR_TRACE_VERSION = 1 };
 
 void profr_trace_write_head(profr_sink *sink, const profr_trace_head *head);

@@ -25,8 +25,9 @@ def test_each_call_is_a_slice_as_long_as_the_profile_says(tmp_path):
     assert timeline.said == "" and "profreduce timeline" in run.messages[-1]
     assert files(run.output) == ["rank-000000.json", "summary.json", "summary.txt",
                                  "trace-000000.ndjson"]
-    report = profreduce(run.output)
-    assert (report.stdout, report.stderr) == ((run.output / "summary.txt").read_text(), "")
+    for paths in [run.output], run.output.glob("*json"):
+        report = profreduce(*paths)
+        assert (report.stdout, report.stderr) == ((run.output / "summary.txt").read_text(), "")
 
 
 def test_a_full_buffer_is_reported_and_leaves_the_totals_exact(tmp_path):

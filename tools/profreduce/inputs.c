@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "format/documents.h"
+#include "format/trace_write.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,6 +13,9 @@
 
 static void add_file(profr_inputs *inputs, const char *path)
 {
+    /* A wildcard on the command line catches a run's traces too. */
+    if (path && fnmatch(PROFR_TRACE_FILES, basename(path), 0) == 0)
+        return;
     bool added =
         path && (strcmp(basename(path), "summary.json") == 0 ? PROFR_APPEND(inputs->summaries, path)
                                                              : PROFR_APPEND(inputs->files, path));

@@ -1,6 +1,7 @@
 #include "traces.h"
 
 #include "format/common_read.h"
+#include "format/trace_write.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -55,7 +56,7 @@ static bool add_path(lister *self, const char *path)
     }
     for (const struct dirent *entry; (entry = readdir(directory));) {
         const char *full =
-            fnmatch("trace-*.ndjson", entry->d_name, 0) == 0
+            fnmatch(PROFR_TRACE_FILES, entry->d_name, 0) == 0
                 ? profr_arena_format(&self->traces->arena, "%s/%s", path, entry->d_name)
                 : NULL;
         if (full)
