@@ -134,9 +134,10 @@ def test_a_bad_setting_gets_one_warning_for_the_job(tmp_path):
     assert run.metric("", "cpu")["ranks"] == 3
 
 
-def test_a_smaller_second_run_replaces_the_first(tmp_path):
+@pytest.mark.parametrize("mode", ["each", "none"])
+def test_a_smaller_second_run_replaces_the_first(tmp_path, mode):
     play(tmp_path, "mpi init +old -old finalize mpi_end", ranks=3)
-    run = play(tmp_path, "mpi init +new -new finalize mpi_end", ranks=2)
+    run = play(tmp_path, "mpi init +new -new finalize mpi_end", ranks=2, PROF_RANK_FILES=mode)
     printed = profreduce(run.output)
     assert printed.stdout == (run.output / "summary.txt").read_text()
     assert "older" in printed.stderr

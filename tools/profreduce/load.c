@@ -9,6 +9,7 @@
 #include "format/rank_read.h"
 #include "format/summary_read.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -155,6 +156,47 @@ static bool check_summary(const loader *load)
     return false;
 }
 
+/* The usual summary is of the same run and begins by saying so, which spares parsing it. */
+static bool begins_with_run(const char *path, const char *id)
+{
+    char head[1024] = "";
+    FILE *file = fopen(path, "re");
+    if (file) {
+        head[fread(head, 1, sizeof head - 1, file)] = '\0';
+        fclose(file);
+    }
+    return strstr(head, id) != NULL;
+}
+
+/* A run with PROF_RANK_FILES=none replaces a directory's summary, but not its rank files. */
+static bool prefer_newer_summary(loader *load)
+{
+    profr_loaded *loaded = load->loaded;
+    const profr_run *run = &loaded->summary.run;
+    if (!load->inputs->is_one_directory || load->inputs->summaries.count == 0 || !run->start_time)
+        return true;
+    const char *path = load->inputs->summaries.items[0];
+    profr_error error;
+    if (begins_with_run(path, run->id) || !profr_documents_open(&load->documents, path, &error))
+        return true;
+    const cJSON *document;
+    profr_summary other = {0};
+    bool is_newer = profr_documents_next(&load->documents, &document, &error) && document &&
+                    profr_summary_read(document, &other, &error) && other.run.start_time &&
+                    strcmp(other.run.id, run->id) != 0 &&
+                    strcmp(other.run.start_time, run->start_time) > 0;
+    profr_documents_close(&load->documents);
+    profr_summary_free(is_newer ? &loaded->summary : &other);
+    if (!is_newer)
+        return true;
+    loaded->summary = other;
+    loaded->source_file = path;
+    load->summary_count = 1;
+    profr_message("skipped the rank files, which are older than %s; to see their run, name them",
+                  path);
+    return check_summary(load);
+}
+
 static bool survey(loader *load)
 {
     const profr_inputs *inputs = load->inputs;
@@ -222,8 +264,10 @@ bool profr_load(char *const *paths, size_t path_count, profr_fold_shape shape, p
                    .roster = &loaded->roster,
                    .loaded = loaded,
                    .progress = profr_progress_begin()};
-    bool ok = profr_inputs_list(&loaded->inputs, paths, path_count) && survey(&load) &&
-              (load.roster->entries.count > 0 ? summarize_ranks(&load) : check_summary(&load));
+    bool ok =
+        profr_inputs_list(&loaded->inputs, paths, path_count) && survey(&load) &&
+        (load.roster->entries.count > 0 ? summarize_ranks(&load) && prefer_newer_summary(&load)
+                                        : check_summary(&load));
     profr_documents_free(&load.documents);
     profr_arena_free(&load.rank_arena);
     return ok;
