@@ -7,8 +7,11 @@ import signal
 import subprocess
 
 import pytest
-from harness import BUILD, COMMAND, UCX_TAKES_NO_SIGNAL, CONFIG, environment, profreduce, program
+from harness import (BUILD, COMMAND, CONFIG, UCX_TAKES_NO_SIGNAL, environment, needs, profreduce,
+                     program)
 from running import compile_with, foreign, job, profiled
+
+pytestmark = needs("cjson")
 
 
 @foreign
