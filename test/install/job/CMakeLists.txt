@@ -16,6 +16,8 @@ if(URL)
 elseif(TREE)
     add_subdirectory(${TREE} profreduce)
 elseif(ALONE)
+    # For comparison. FindMPI rearranges its cache entries whoever calls it a second time.
+    find_package(MPI REQUIRED COMPONENTS C)
     add_library(profreduce::pmpi INTERFACE IMPORTED)
 else()
     find_package(profreduce REQUIRED)
