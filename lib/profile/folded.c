@@ -145,8 +145,8 @@ static bool place_region(folder *fold, uint32_t index)
     bool flat = fold->shape == PROFR_FOLD_FLAT;
     profr_path path = {region->name, flat ? 0 : fold->path_of[region->parent], false};
     fold->path_of[index] = profr_paths_add(&fold->folded->paths, path);
-    fold->children_ns[region->parent] =
-        profr_add(fold->children_ns[region->parent], wall_of(fold, index));
+    uint32_t caller = only_places(fold, region->parent) ? 0 : region->parent;
+    fold->children_ns[caller] = profr_add(fold->children_ns[caller], wall_of(fold, index));
     for (uint32_t above = region->parent; flat && above; above = fold->regions[above].parent)
         if (fold->path_of[above] == fold->path_of[index])
             fold->counted[index] |= VALUES_COUNTED | (only_places(fold, above) ? 0 : TIME_COUNTED);

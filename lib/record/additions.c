@@ -199,10 +199,12 @@ static void sum_up(copier *copy, const profr_thread *thread)
             add_mpi(copy, place, region, &lists[index]);
         add_own(copy, place, &lists[index]);
         store(copy, &lists[index], region);
-        /* The fold carries values up through regions that only place others. */
-        if (index == 0 || profile->regions[region->parent].calls == 0)
+        /* The fold carries values up through regions that only place others, and no further: the
+         * first thread's whole run must be given them here. */
+        uint32_t parent = profile->regions[region->parent].calls ? region->parent : 0;
+        if (index == 0 || profile->regions[parent].calls == 0)
             continue;
-        addition **link = &lists[region->parent].additions;
+        addition **link = &lists[parent].additions;
         for (const addition *item = lists[index].additions; item; item = item->next)
             link = add(copy, link, item->value, false);
     }

@@ -30,22 +30,14 @@ static void ignore_scope(profr_scope scope)
 
 static const profr_marking ignoring = {ignore_start, ignore_start, ignore_stop, ignore_stop,
                                        ignore_scope};
-static profr_marking in_use = {ignore_start, ignore_start, ignore_stop, ignore_stop, ignore_scope};
+/* One pointer, so that no thread can find its starts recorded and its stops ignored. */
+static const profr_marking *_Atomic in_use = &ignoring;
 
-#define IN_USE(function) __atomic_load_n(&in_use.function, __ATOMIC_ACQUIRE)
-#define USE(marking, function)                                                                     \
-    __atomic_store_n(&in_use.function, (marking)->function, __ATOMIC_RELEASE)
+#define IN_USE(function) PROFR_ACQUIRE(in_use)->function
 
 void profr_marking_use(const profr_marking *marking)
 {
-    if (!marking)
-        marking = &ignoring;
-    /* Stops first, so that a thread which sees the new starts sees these too. */
-    USE(marking, stop);
-    USE(marking, stop_literal);
-    USE(marking, stop_scope);
-    USE(marking, start);
-    USE(marking, start_literal);
+    PROFR_RELEASE(in_use, marking ? marking : &ignoring);
     profr_mpi_shortcut_allow(marking == profr_marking_tuned() && profr_clock_counts_cycles());
 }
 

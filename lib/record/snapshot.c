@@ -11,6 +11,11 @@
 #include "source/rusage.h"
 
 typedef struct {
+    const profr_place *place;
+    profr_place_time time;
+} open_call;
+
+typedef struct {
     profr_arena *arena;
     const profr_recording *recording;
     profr_rank *rank;
@@ -18,6 +23,7 @@ typedef struct {
     const profr_thread *read_now; /* the calling thread, if its counters were read */
     const profr_name *file;       /* the last one repaired, since most regions share theirs */
     const char *file_text;
+    open_call *open_calls; /* for each depth; not on the stack, which may be a signal's small one */
 } snapshot;
 
 static uint64_t nanoseconds(const snapshot *shot, uint64_t ticks)
@@ -32,11 +38,6 @@ static bool is_open(const profr_thread *thread, const profr_place *place)
         open = open->parent;
     return open == place;
 }
-
-typedef struct {
-    const profr_place *place;
-    profr_place_time time;
-} open_call;
 
 /* Open calls are caught first, so that a long one cannot end unseen while the rest is copied. One
  * that has ended since is left to that copy. */
@@ -90,7 +91,7 @@ static void copy_counters(const snapshot *shot, const profr_thread *thread,
 
 static void copy_thread(snapshot *shot, const profr_thread *thread, profr_thread_profile *copy)
 {
-    open_call open[PROFR_MAX_DEPTH + 1] = {{0}};
+    open_call *open = memset(shot->open_calls, 0, (PROFR_MAX_DEPTH + 1) * sizeof *open);
     catch_open_calls(thread, open);
     /* Only the first thread's root is timed: it is the whole run. */
     if (thread->number > 0)
@@ -188,7 +189,8 @@ bool profr_snapshot(profr_arena *arena, bool read_counters, profr_rank *rank)
         profr_sampling_read_now(self);
         shot.read_now = self;
     }
-    if (!copy_threads(&shot))
+    shot.open_calls = PROFR_NEW(arena, open_call, PROFR_MAX_DEPTH + 1);
+    if (!shot.open_calls || !copy_threads(&shot))
         return false;
     profr_facts *facts = &rank->facts;
     round_to_double(&rank->threads[0].regions[0].wall_ns);

@@ -119,6 +119,15 @@ static bool finishes_by(MPI_Request *request, uint64_t deadline)
     return done;
 }
 
+/* MPI finishes the duplicate even for a rank that has given up on it and gone on. */
+static bool all_are_still_here(MPI_Comm comm)
+{
+    static const double answer_time = 5;
+    MPI_Request request;
+    return PMPI_Ibarrier(comm, &request) == MPI_SUCCESS &&
+           finishes_by(&request, profr_deadline_in(answer_time));
+}
+
 profr_transport *profr_transport_join_world_by(uint64_t deadline)
 {
     MPI_Request request;
@@ -126,7 +135,7 @@ profr_transport *profr_transport_join_world_by(uint64_t deadline)
     if (!transport)
         return NULL;
     if (PMPI_Comm_idup(MPI_COMM_WORLD, &transport->comm, &request) == MPI_SUCCESS &&
-        finishes_by(&request, deadline))
+        finishes_by(&request, deadline) && all_are_still_here(transport->comm))
         return settle(transport);
     abandon(transport);
     return NULL;

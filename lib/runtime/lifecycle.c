@@ -20,6 +20,7 @@
 #include "source/topology.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -35,6 +36,30 @@ static uint64_t exit_began;
 static bool enter(void)
 {
     return !is_forked_child && pthread_mutex_lock(&lock) == 0;
+}
+
+/* Runs a step for the program, whose errno and floating-point state it must not disturb. Many
+ * programs trap invalid operations, and a missing statistic is a NaN. */
+static void run_unseen(void (*step)(const void *), const void *argument)
+{
+    int program_errno = errno;
+    bool was_busy = profr_mpi_busy;
+    fenv_t program_state;
+    feholdexcept(&program_state);
+    fesetround(FE_TONEAREST);
+    profr_mpi_busy = true;
+    step(argument);
+    profr_mpi_busy = was_busy;
+    fesetenv(&program_state);
+    errno = program_errno;
+}
+
+static void serve(void (*step)(const void *), const void *argument)
+{
+    if (enter()) {
+        run_unseen(step, argument);
+        pthread_mutex_unlock(&lock);
+    }
 }
 
 static bool is_held(void)
@@ -84,7 +109,7 @@ static void start_guarding(const profr_session *session)
     profr_watcher_start(session, await_mpi && session->settings.signals);
 }
 
-static void end_run(const char *status)
+static void end_run(const void *status)
 {
     profr_session *session = active;
     depth = 0;
@@ -92,6 +117,7 @@ static void end_run(const char *status)
         hold = RELEASED;
     if (!session)
         return;
+    profr_signals_yield();
     profr_watcher_stop();
     profr_gpu_finish();
     profr_recorder_freeze();
@@ -108,13 +134,16 @@ static void end_run(const char *status)
     active = NULL;
 }
 
-static void on_mpi_finalize(void)
+static void end_with_mpi(const void *unused)
 {
-    if (!enter())
-        return;
+    (void)unused;
     if (active && active->transport)
         end_run("complete");
-    pthread_mutex_unlock(&lock);
+}
+
+static void on_mpi_finalize(void)
+{
+    serve(end_with_mpi, NULL);
 }
 
 /* With MPI still running the other ranks may be anywhere, so this rank only saves itself. The run
@@ -122,13 +151,15 @@ static void on_mpi_finalize(void)
 static void on_process_exit(int status, void *unused)
 {
     (void)unused;
+    if (!is_forked_child)
+        profr_signals_yield();
     profr_session *session = active;
     if (!session || aborted)
         return;
     const char *signal = profr_signals_current();
     bool alone = profr_transport_state() != PROFR_MPI_RUNNING;
     if (alone && !signal && pthread_mutex_trylock(&lock) == 0) {
-        end_run(status == 0 ? "complete" : "exit");
+        run_unseen(end_run, status == 0 ? "complete" : "exit");
         pthread_mutex_unlock(&lock);
         return;
     }
@@ -186,20 +217,6 @@ static void begin_run(const void *comm)
     if (session->transport)
         profr_transport_at_finalize(on_mpi_finalize);
     active = session;
-}
-
-/* Runs one of the program's calls, which must not disturb its errno. */
-static void serve(void (*step)(const void *), const void *argument)
-{
-    int program_errno = errno;
-    bool was_busy = profr_mpi_busy;
-    profr_mpi_busy = true;
-    if (enter()) {
-        step(argument);
-        pthread_mutex_unlock(&lock);
-    }
-    profr_mpi_busy = was_busy;
-    errno = program_errno;
 }
 
 static void init(const void *comm)

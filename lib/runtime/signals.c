@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 /* Open MPI sends SIGKILL one second after SIGTERM. */
-enum { GRACE_NS = 800000000, MOMENT_NS = 250000000, SPARE_STACK = 1 << 20 };
+enum { GRACE_NS = 800000000, MOMENT_NS = 250000000, SPARE_STACK = 1 << 20, SMALL_STACK = 64 << 10 };
 
 typedef enum {
     ENDS,
@@ -44,6 +44,7 @@ static watched_signal watched[] = {
 static const profr_session *_Atomic watching;
 static _Atomic uint64_t told_to_end_at;
 static _Atomic bool dying;
+static _Atomic unsigned delayed; /* signals that we are keeping from their effect */
 static _Thread_local const watched_signal *current __attribute__((tls_model("initial-exec")));
 
 static void on_signal(int number, siginfo_t *info, void *context);
@@ -112,6 +113,7 @@ static void pass_on(const profr_session *session, watched_signal *signal, siginf
     /* A runtime that faults on purpose must not pay for a profile each time. */
     if (signal->kind == CRASH && !first && is_ours(signal->number))
         sigaction(signal->number, &signal->previous, NULL);
+    delayed--;
     call_previous(signal, info, context);
     if (session && was_raised_again(signal->number))
         profr_signals_linger(session, since);
@@ -130,6 +132,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     /* A handler installed after ours may call us, where it would have passed over the default. */
     bool has_handler = signal->previous.sa_handler != SIG_DFL;
     bool fatal = !has_handler && (signal->kind == CRASH || is_ours(number));
+    delayed += fatal || has_handler;
     /* The first cause of death is the one to keep, and the launcher's SIGTERM may follow it. */
     bool repeated = fatal ? atomic_exchange(&dying, true) : dying;
     bool saved = session && !repeated && profr_save_now(session, "signal", signal->name);
@@ -164,7 +167,9 @@ static void install(watched_signal *signal)
 static void give_spare_stack(void)
 {
     stack_t stack;
-    if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+    /* A program's stack of the classic size has no room for a snapshot. */
+    if (sigaltstack(NULL, &stack) != 0 ||
+        (!(stack.ss_flags & SS_DISABLE) && stack.ss_size >= SMALL_STACK))
         return;
     stack = (stack_t){.ss_sp = mmap(NULL, SPARE_STACK, PROT_READ | PROT_WRITE,
                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0),
@@ -208,10 +213,35 @@ void profr_signals_release(void)
     }
 }
 
+void profr_signals_yield(void)
+{
+    static const double longest_wait = 5;
+    profr_patience patience = {0};
+    uint64_t deadline = profr_deadline_in(longest_wait);
+    while (delayed > 0 && profr_patience_wait(&patience, deadline))
+        continue;
+}
+
+/* A signal is blocked while its handler runs, which also shows a handler that has replaced ours. A
+ * program that blocks a signal to wait for it has no handler of its own. */
+static bool is_being_handled(const watched_signal *signal, const sigset_t *blocked)
+{
+    struct sigaction action;
+    if (signal == current)
+        return sigismember(blocked, signal->number) || signal->previous.sa_flags & SA_NODEFER;
+    return sigismember(blocked, signal->number) && sigaction(signal->number, NULL, &action) == 0 &&
+           action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
+           action.sa_sigaction != on_signal;
+}
+
 const char *profr_signals_current(void)
 {
-    /* A handler may have been left by a jump, which unblocks its signal. */
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-    return current && sigismember(&blocked, current->number) ? current->name : NULL;
+    if (current && is_being_handled(current, &blocked))
+        return current->name;
+    for (size_t i = 0; i < PROFR_LENGTH(watched); i++)
+        if (is_being_handled(&watched[i], &blocked))
+            return watched[i].name;
+    return NULL;
 }

@@ -17,6 +17,10 @@ bool profr_signals_crashes_are_handled(void);
 /* Puts back the handlers that are still ours. */
 void profr_signals_release(void);
 
+/* Waits while another thread is saving for a signal, so that the program cannot outrun its own
+ * crash and end well. */
+void profr_signals_yield(void);
+
 /* The name of the signal whose handler the calling thread is in, or NULL. */
 const char *profr_signals_current(void);
 

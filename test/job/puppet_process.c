@@ -4,6 +4,7 @@
 #include <profreduce/prof.h>
 
 #include <errno.h>
+#include <fenv.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -65,6 +66,25 @@ static int descend(volatile int depth)
 ACTION(overflow_stack)
 {
     exit(descend(0));
+}
+
+ACTION(use_small_signal_stack)
+{
+    enum { GUARD = 1 << 16, SIZE = 8192 };
+    char *memory =
+        mmap(NULL, GUARD + SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(memory, GUARD, PROT_NONE);
+    sigaltstack(&(stack_t){.ss_sp = memory + GUARD, .ss_size = SIZE}, NULL);
+}
+
+ACTION(trap_arithmetic)
+{
+    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+}
+
+ACTION(tell_arithmetic)
+{
+    puppet_say(fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) ? "raised\n" : "clear\n");
 }
 
 ACTION(run_out_of_cpu_time)
@@ -201,6 +221,9 @@ const puppet_action puppet_process_actions[] = {
     {"crash_in_malloc", crash_in_malloc},
     {"overflow", overflow_stack},
     {"run_out_of_cpu_time", run_out_of_cpu_time},
+    {"small_signal_stack", use_small_signal_stack},
+    {"trap_arithmetic", trap_arithmetic},
+    {"tell_arithmetic", tell_arithmetic},
     {"handle", handle},
     {"handle_and_chain", handle_and_chain},
     {"ignore", ignore},

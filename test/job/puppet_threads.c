@@ -83,6 +83,11 @@ ACTION(on_thread)
     pthread_join(spawn(perform, argument), NULL);
 }
 
+ACTION(meanwhile)
+{
+    pthread_detach(spawn(perform, argument));
+}
+
 ACTION(end_main_thread)
 {
     pthread_exit(NULL);
@@ -110,6 +115,7 @@ const puppet_action puppet_thread_actions[] = {
     {"stuck_thread", stuck_thread},
     {"busy_thread", busy_thread},
     {"on_thread", on_thread},
+    {"meanwhile", meanwhile},
     {"pthread_exit", end_main_thread},
     {"migrate", migrate},
     {NULL, NULL},

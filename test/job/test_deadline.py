@@ -54,3 +54,10 @@ def test_a_rank_that_skips_a_report_is_back_for_the_last_one(tmp_path):
     run = play(tmp_path, "mpi init +a -a !2:report barrier finalize mpi_end", ranks=3,
                PROF_TIMEOUT=0.3)
     assert run.regions["a"]["ranks"] == 3
+
+
+def test_a_late_rank_does_not_hang_a_run_that_began_before_mpi(tmp_path):
+    script = "init mpi +a -a 1:finalize barrier 0:finalize barrier mpi_end"
+    run = play(tmp_path, script, ranks=2, PROF_TIMEOUT=0.5)
+    assert files(run.output) == rank_files(range(2))
+    assert len(run.messages) == 1 and "run: profreduce" in run.messages[0]

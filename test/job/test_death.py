@@ -62,6 +62,23 @@ def test_a_program_that_carries_on_gets_its_complete_profile(tmp_path, script):
     assert ending(run) == ("complete", None) and set(run.regions) == {"", "a", "b"}
 
 
+def test_an_exit_from_a_handler_that_replaced_ours_is_known_for_a_signal(tmp_path):
+    run = play(tmp_path, "init handle=15,exit +a raise=15", status=42)
+    assert ending(run) == ("signal", "SIGTERM") and files(run.output) == rank_files([0])
+
+
+def test_a_small_signal_stack_costs_neither_the_profile_nor_the_handler(tmp_path):
+    run = play(tmp_path, "small_signal_stack handle=11,_exit init +a crash", status=42)
+    assert run.stdout == "handled\n" and ending(run) == ("signal", "SIGSEGV")
+
+
+def test_the_program_cannot_outrun_a_fatal_signal_on_another_thread(tmp_path):
+    # As one of two ranks it holds on after its save, which the main thread then sees.
+    run = play(tmp_path, "init meanwhile=raise=15 await=out/rank-000000.json finalize print=survived",
+               status=-signal.SIGTERM, PMI_RANK=0, PMI_SIZE=2)
+    assert run.stdout == "" and ending(run) == ("signal", "SIGTERM")
+
+
 def test_a_handler_for_one_use_is_used_once(tmp_path):
     run = play(tmp_path, "handle=15,once init raise=15 raise=15", status=-15)
     assert run.stdout == "handled\n"

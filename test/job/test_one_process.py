@@ -97,6 +97,13 @@ def test_an_unwritable_directory_costs_one_message_and_not_the_table(tmp_path, s
     assert not list(run.output.glob("*"))
 
 
+@pytest.mark.parametrize("traps", ["", "trap_arithmetic"])
+def test_floating_point_traps_and_flags_are_left_alone(tmp_path, traps):
+    run = play(tmp_path, f"{traps} init +a -a report finalize tell_arithmetic init +a -a")
+    assert run.stdout == "clear\n"
+    assert files(run.output / "run-2") == WHOLE
+
+
 def test_a_closed_standard_error_does_not_end_the_program(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
