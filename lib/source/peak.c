@@ -1,5 +1,6 @@
 #include "source/peak.h"
 
+#include "base/patience.h"
 #include "source/process.h"
 
 #include <errno.h>
@@ -7,12 +8,13 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* The true peak costs several readings of rusage, so it is kept until it may be well out of date.
- */
-enum { STALE_FAULTS = 64, STALE_NS = 10 * 1000 * 1000 };
+/* The true peak costs many readings of rusage, so it is kept until it may be well out of date. On a
+ * thread with no page faults, only another thread can have raised it. */
+enum { STALE_FAULTS = 64, STALE_NS = 10 * 1000 * 1000, STALE_WITHOUT_FAULTS_NS = 10 * STALE_NS };
 
 struct profr_peak_watch {
     uint64_t bytes, faults, time_ns; /* at the latest look */
+    uint64_t spent_ns;
 };
 
 static uint64_t launchers_peak; /* 0 if it was outgrown from the start */
@@ -33,20 +35,32 @@ profr_peak_watch *profr_peak_watch_new(void)
     return calloc(1, sizeof(profr_peak_watch));
 }
 
+static uint64_t thread_cpu_ns(void)
+{
+    struct timespec time = {0, 0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 uint64_t profr_peak_bytes(profr_peak_watch *watch, const struct rusage *usage)
 {
     uint64_t reported = (uint64_t)usage->ru_maxrss * 1024;
     if (reported > launchers_peak)
         return reported;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t time_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-    uint64_t faults = (uint64_t)(usage->ru_minflt + usage->ru_majflt);
-    if (faults - watch->faults >= STALE_FAULTS || time_ns - watch->time_ns >= STALE_NS) {
+    uint64_t time_ns = profr_deadline_in(0),
+             faults = (uint64_t)(usage->ru_minflt + usage->ru_majflt);
+    if (faults - watch->faults >= STALE_FAULTS ||
+        time_ns - watch->time_ns >= (faults > watch->faults ? STALE_NS : STALE_WITHOUT_FAULTS_NS)) {
         int program_errno = errno;
-        uint64_t own = profr_process_peak_rss_bytes();
+        uint64_t before = thread_cpu_ns(), own = profr_process_peak_rss_bytes();
+        *watch = (profr_peak_watch){own ? own : watch->bytes, faults, time_ns,
+                                    watch->spent_ns + thread_cpu_ns() - before};
         errno = program_errno;
-        *watch = (profr_peak_watch){own ? own : watch->bytes, faults, time_ns};
     }
     return watch->bytes ? watch->bytes : reported;
+}
+
+uint64_t profr_peak_spent_ns(const profr_peak_watch *watch)
+{
+    return watch->spent_ns;
 }

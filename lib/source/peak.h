@@ -15,4 +15,7 @@ profr_peak_watch *profr_peak_watch_new(void);
 /* `usage` is the calling thread's, just read. Async-signal-safe. */
 uint64_t profr_peak_bytes(profr_peak_watch *watch, const struct rusage *usage);
 
+/* The CPU time that those calls have spent on the true peak, which is no region's. */
+uint64_t profr_peak_spent_ns(const profr_peak_watch *watch);
+
 #endif
