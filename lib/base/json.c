@@ -1,31 +1,32 @@
 #include "base/json.h"
 
-enum { NANOSECONDS_PER_SECOND = 1000000000, LONGEST_NUMBER = 64 };
+enum { NANOSECONDS_PER_SECOND = 1000000000, LONGEST_NUMBER = 128, LONGEST_ESCAPE = 6 };
 
-static void write_escape(profr_sink *sink, unsigned char byte)
+static char *write_escape(char *next, unsigned char byte)
 {
     static const char digits[] = "0123456789abcdef";
-    if (byte == '"' || byte == '\\')
-        profr_sink_write(sink, (char[]){'\\', (char)byte}, 2);
-    else
-        profr_sink_write(sink, (char[]){'\\', 'u', '0', '0', digits[byte >> 4], digits[byte & 15]},
-                         6);
+    bool is_short = byte == '"' || byte == '\\';
+    const char escape[LONGEST_ESCAPE] = {'\\', is_short ? (char)byte : 'u', '0',
+                                         '0',  digits[byte >> 4],           digits[byte & 15]};
+    memcpy(next, escape, sizeof escape);
+    return next + (is_short ? 2 : sizeof escape);
 }
 
 static void write_quoted(profr_sink *sink, const char *text)
 {
-    profr_sink_char(sink, '"');
-    const char *plain = text;
-    for (; *text; text++) {
-        unsigned char byte = (unsigned char)*text;
-        if (byte >= 0x20 && byte != '"' && byte != '\\' && byte != 0x7f)
-            continue;
-        profr_sink_write(sink, plain, (size_t)(text - plain));
-        write_escape(sink, byte);
-        plain = text + 1;
-    }
-    profr_sink_write(sink, plain, (size_t)(text - plain));
-    profr_sink_char(sink, '"');
+    size_t most = LONGEST_ESCAPE * strlen(text) + 2;
+    if (sink->capacity - sink->length <= most && !profr_sink_make_room(sink, most))
+        return;
+    char *next = sink->bytes + sink->length;
+    *next++ = '"';
+    for (unsigned char byte; (byte = (unsigned char)*text) != 0; text++)
+        if (__builtin_expect(
+                byte > '\\' ? byte != 0x7f : byte >= ' ' && byte != '"' && byte != '\\', 1))
+            *next++ = (char)byte;
+        else
+            next = write_escape(next, byte);
+    *next++ = '"';
+    sink->length = (size_t)(next - sink->bytes);
 }
 
 static void begin_value(profr_json *json, const char *key)
@@ -143,6 +144,9 @@ void profr_json_real(profr_json *json, const char *key, double value)
     double magnitude = value < 0 ? -value : value;
     if (!(magnitude < 0x1p128)) {
         profr_json_null(json, key);
+    } else if (value >= 0 && value < 0x1p53 && value == (double)(int64_t)value) {
+        profr_json_integer(json, key, (uint64_t)(int64_t)value);
+        profr_sink_text(json->sink, ".0");
     } else if (begin_decimal(json, key)) {
         profr_sink_fixed(json->sink, value, magnitude < 0.001 ? 15 : 9);
         end_decimal(json->sink);

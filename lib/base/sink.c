@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 64 << 10, STALLED_PIPE_MS = 10000, MOST_DIGITS = 39 };
+enum { BUFFER_SIZE = 64 << 10, STALLED_PIPE_MS = 10000, MOST_DIGITS = 48 };
 
 static int write_all(int descriptor, const char *bytes, size_t length)
 {
@@ -82,15 +82,21 @@ void profr_sink_repeat(profr_sink *sink, char character, size_t count)
 
 void profr_sink_padded(profr_sink *sink, profr_u128 value, int digits)
 {
-    char buffer[MOST_DIGITS];
-    char *const end = buffer + sizeof buffer;
+    if (sink->capacity - sink->length <= MOST_DIGITS && !profr_sink_make_room(sink, MOST_DIGITS))
+        return;
+    /* Twice the room, so that a copy of fixed size can start at any digit. */
+    char buffer[2 * MOST_DIGITS];
+    char *const end = buffer + MOST_DIGITS;
     char *first = end;
+    memset(buffer, '0', sizeof buffer);
     for (; value > UINT64_MAX; value /= 10)
         *--first = (char)('0' + (int)(value % 10));
-    for (uint64_t rest = (uint64_t)value; first > buffer && (rest || end - first < digits);
-         rest /= 10)
+    for (uint64_t rest = (uint64_t)value; rest; rest /= 10)
         *--first = (char)('0' + rest % 10);
-    profr_sink_write(sink, first, (size_t)(end - first));
+    if (end - first < digits)
+        first = end - digits;
+    memcpy(sink->bytes + sink->length, first, MOST_DIGITS);
+    sink->length += (size_t)(end - first);
 }
 
 void profr_sink_fixed(profr_sink *sink, double value, int decimals)

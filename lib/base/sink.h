@@ -49,7 +49,7 @@ static inline void profr_sink_char(profr_sink *sink, char character)
 
 void profr_sink_repeat(profr_sink *sink, char character, size_t count);
 
-/* With leading zeros up to `digits`. */
+/* With leading zeros up to `digits`, which is 1 to 39. */
 void profr_sink_padded(profr_sink *sink, profr_u128 value, int digits);
 
 static inline void profr_sink_integer(profr_sink *sink, profr_u128 value)

@@ -47,18 +47,29 @@ static int tag_of(const reducer *self)
     return self->call->round ? 1 + (int)((self->call->round - 1) % TAGS) : 0;
 }
 
-/* A rank's children are itself plus each power of two below its lowest set bit. */
+/* A rank's children differ from it in one digit, among those that are its trailing zeros. */
+static uint64_t child_at(uint32_t rank, uint32_t position)
+{
+    uint64_t stride = 1;
+    for (; position >= PROFR_RADIX - 1; position -= PROFR_RADIX - 1)
+        stride *= PROFR_RADIX;
+    return rank % (stride * PROFR_RADIX) ? UINT64_MAX : rank + (position + 1) * stride;
+}
+
 static uint32_t count_children(uint32_t rank, uint32_t ranks)
 {
     uint32_t children = 0;
-    while (!(rank >> children & 1) && rank + (UINT64_C(1) << children) < ranks)
+    while (child_at(rank, children) < ranks)
         children++;
     return children;
 }
 
 static uint32_t parent_of(const reducer *self)
 {
-    return self->call->rank & (self->call->rank - 1);
+    uint64_t span = PROFR_RADIX;
+    while (self->call->rank % span == 0)
+        span *= PROFR_RADIX;
+    return (uint32_t)(self->call->rank - self->call->rank % span);
 }
 
 static void post(const reducer *self, uint32_t rank, message_kind kind, const profr_sink *packet)
@@ -77,7 +88,7 @@ static void post(const reducer *self, uint32_t rank, message_kind kind, const pr
 static void tell_children(const reducer *self, message_kind kind)
 {
     for (uint32_t child = self->children; child-- > 0;)
-        post(self, self->call->rank + (1U << child), kind, NULL);
+        post(self, (uint32_t)child_at(self->call->rank, child), kind, NULL);
 }
 
 static void tell_all(const reducer *self, message_kind kind)

@@ -1,6 +1,6 @@
 /* Brings every rank's packet to rank 0, and never waits past a deadline.
  *
- * Ranks first report up a binomial tree that they have arrived. Once all have, they merge up the
+ * Ranks first report up a tree that they have arrived. Once all have, they merge up the
  * same tree. If instead anyone's time runs out, the tree may have holes, so each rank that has come
  * sends straight to rank 0. A rank does so even if rank 0 is the one missing, and then goes on:
  * rank 0 finds the packets whenever it comes. */
@@ -9,6 +9,10 @@
 
 #include "profile/merge.h"
 #include "reduce/transport.h"
+
+/* The tree is binomial, but in this base. Only one rank in so many then builds a merge, which costs
+ * more than adding to one. */
+enum { PROFR_RADIX = 8 };
 
 /* Ranks that could not write their files. */
 typedef struct {

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "format/rank_write.h"
 #include "format/summary_write.h"
+#include "reduce/reduction.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -108,6 +109,7 @@ typedef struct {
     profr_merge *merge;
     double ready;
     size_t bytes; /* received on the way to that time */
+    uint32_t rank;
 } subtree;
 
 static void absorb_packet(profr_merge *merge)
@@ -124,7 +126,7 @@ static subtree begin_subtree(uint32_t rank)
     profr_merge *merge = profr_merge_new();
     require(profr_fold(profile, PROFR_FOLD_TREE, &packet), "fold");
     absorb_packet(merge);
-    return (subtree){merge, now() - start, 0};
+    return (subtree){merge, now() - start, 0, rank};
 }
 
 static void join(subtree *parent, const subtree *child)
@@ -138,7 +140,16 @@ static void join(subtree *parent, const subtree *child)
     profr_merge_free(child->merge);
 }
 
-/* Up the job's binomial tree: each trailing one in a rank's number completes a subtree. */
+/* The rank after the last of a rank's subtree. */
+static uint64_t subtree_end(uint32_t rank)
+{
+    uint64_t span = 1;
+    while (rank % (span * PROFR_RADIX) == 0)
+        span *= PROFR_RADIX;
+    return rank + span;
+}
+
+/* Up the job's tree, joining each subtree to its parent as soon as it is complete. */
 static subtree reduce(void)
 {
     subtree stack[MOST_LEVELS + 1] = {0};
@@ -146,7 +157,7 @@ static subtree reduce(void)
     for (uint32_t rank = 0; rank < simulated.run.ranks; rank++) {
         stack[height++] = begin_subtree(rank);
         bool is_last = rank + 1 == simulated.run.ranks;
-        for (uint32_t bits = rank; height > 1 && (is_last || bits & 1); bits >>= 1, height--)
+        for (; height > 1 && (is_last || subtree_end(stack[height - 1].rank) == rank + 1); height--)
             join(&stack[height - 2], &stack[height - 1]);
     }
     return stack[0];
