@@ -99,7 +99,9 @@ static bool start_measuring(profr_session *session)
 
 static void start_guarding(const profr_session *session)
 {
-    bool await_mpi = profr_transport_state() == PROFR_MPI_ABSENT && session->run.ranks > 1;
+    /* Where a handler is there already, MPI_Init has none to add. */
+    bool await_mpi = profr_transport_state() == PROFR_MPI_ABSENT && session->run.ranks > 1 &&
+                     !profr_signals_crashes_are_handled();
     profr_save_unseal();
     if (session->settings.signals) {
         profr_signals_watch(session);

@@ -18,7 +18,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t wake;
 static pthread_t thread;
 static _Atomic bool started;
-static bool stopping, awaiting_mpi, handled_before;
+static bool stopping, awaiting_mpi;
 static double interval;
 
 /* False if told to stop instead. */
@@ -52,7 +52,7 @@ static void *watch(void *session)
             profr_signals_watch_crashes();
             awaiting_mpi = false;
         }
-        mpi_seen = awaiting_mpi && ((!handled_before && profr_signals_crashes_are_handled()) ||
+        mpi_seen = awaiting_mpi && (profr_signals_crashes_are_handled() ||
                                     profr_transport_state() != PROFR_MPI_ABSENT);
         if (profr_deadline_in(0) >= checkpoint) {
             profr_gpu_collect();
@@ -82,7 +82,6 @@ void profr_watcher_start(const profr_session *session, bool await_mpi)
 {
     interval = session->settings.rank_files == PROFR_FILES_NONE ? 0 : session->settings.checkpoint;
     awaiting_mpi = await_mpi;
-    handled_before = profr_signals_crashes_are_handled();
     stopping = false;
     if (!await_mpi && interval == 0)
         return;
