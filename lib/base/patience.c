@@ -3,10 +3,9 @@
 #include "base/saturate.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <time.h>
 
-enum { EAGER_POLLS = 4, PAUSE_STEP_NS = 50000, LONGEST_PAUSE_NS = 2000000 };
+enum { FIRST_PAUSE_NS = 50000, LONGEST_PAUSE_NS = 6000000 };
 
 uint64_t profr_deadline_in(double seconds)
 {
@@ -28,10 +27,7 @@ bool profr_patience_wait(profr_patience *patience, uint64_t deadline)
     uint64_t now = profr_deadline_in(0);
     if (now >= deadline)
         return false;
-    if (++patience->polls <= EAGER_POLLS)
-        sched_yield();
-    else
-        profr_sleep_until(now +
-                          profr_min((uint64_t)patience->polls * PAUSE_STEP_NS, LONGEST_PAUSE_NS));
+    patience->pause_ns = profr_min(patience->pause_ns * 3 / 2 + FIRST_PAUSE_NS, LONGEST_PAUSE_NS);
+    profr_sleep_until(now + patience->pause_ns);
     return true;
 }

@@ -11,7 +11,7 @@ void profr_sleep_until(uint64_t deadline);
 
 /* Start with zeros, and again whenever something has happened. */
 typedef struct {
-    unsigned polls;
+    uint64_t pause_ns;
 } profr_patience;
 
 /* Pauses before the next poll, for longer each time. False, at once, past the deadline. */

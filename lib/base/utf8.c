@@ -41,7 +41,7 @@ const char *profr_utf8_repair(profr_arena *arena, const char *text)
     uint32_t code;
     size_t step = 1;
     for (const char *at = text; at && *at && step; at += step)
-        step = decode(at, &code);
+        step = (unsigned char)*at < 0x80 ? 1 : decode(at, &code);
     if (step)
         return text;
     char *repaired = PROFR_NEW(arena, char, 4 * strlen(text) + 1);

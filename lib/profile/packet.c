@@ -30,6 +30,8 @@ static inline uint64_t get_number(profr_packet_reader *reader)
 {
     uint64_t number = 0;
     const char *next = reader->next;
+    if (next < reader->end && (unsigned char)*next < 0x80)
+        return (unsigned char)*reader->next++;
     for (unsigned shift = 0; shift < 64 && next < reader->end; shift += 7) {
         unsigned char byte = (unsigned char)*next++;
         number |= (uint64_t)(byte & 0x7f) << shift;

@@ -130,13 +130,18 @@ const uint32_t *profr_rows_build(const profr_merge *merge, bool unalike, profr_s
     const uint32_t *metric_of = order_metrics(merge, summary);
     const uint32_t *row_of = order_paths(merge, &summary->arena);
     summary->rows = PROFR_NEW(&summary->arena, profr_row, merge->totals.count);
-    if (!metric_of || !row_of || !summary->rows)
+    uint32_t *id_of = PROFR_NEW(&summary->arena, uint32_t, merge->totals.count);
+    if (!metric_of || !row_of || !summary->rows || !id_of)
         return NULL;
     summary->row_count = merge->totals.count;
-    for (size_t id = 0; id < merge->totals.count; id++) {
+    for (uint32_t id = 0; id < merge->totals.count; id++)
+        id_of[row_of[id]] = id;
+    /* In the rows' order, so that reports pass through their statistics from end to end. */
+    for (size_t position = 0; position < summary->row_count; position++) {
+        uint32_t id = id_of[position];
         const profr_path *path = &merge->paths.list.items[id];
         const profr_merged_path *total = &merge->totals.items[id];
-        profr_row *row = &summary->rows[row_of[id]];
+        profr_row *row = &summary->rows[position];
         *row = (profr_row){
             .name = path->name,
             .parent = id ? row_of[path->parent] : PROFR_NONE,

@@ -7,7 +7,7 @@
 
 /* Detaches every thread from the last run, and makes the calling thread the first of this one.
  * NULL when memory is short. */
-profr_thread *profr_threads_begin(profr_recording *recording);
+profr_thread *profr_threads_begin(profr_recording *next);
 
 /* No more threads attach. Those that have keep their trees, for queries. */
 void profr_threads_end(void);
@@ -19,7 +19,7 @@ void profr_threads_disown(void);
 profr_thread *profr_thread_attach(void);
 
 /* A thread that belongs to no run's list. NULL when memory is short. */
-profr_thread *profr_thread_new(profr_recording *recording);
+profr_thread *profr_thread_new(profr_recording *owner);
 
 /* The current or last run's, or NULL. Async-signal-safe. */
 profr_recording *profr_threads_recording(void);

@@ -74,8 +74,8 @@ def test_a_small_signal_stack_costs_neither_the_profile_nor_the_handler(tmp_path
 
 def test_the_program_cannot_outrun_a_fatal_signal_on_another_thread(tmp_path):
     # As one of two ranks it holds on after its save, which the main thread then sees.
-    run = play(tmp_path, "init meanwhile=raise=15 await=out/rank-000000.json finalize print=survived",
-               status=-signal.SIGTERM, PMI_RANK=0, PMI_SIZE=2)
+    script = "init meanwhile=raise=15 await=out/rank-000000.json finalize print=survived"
+    run = play(tmp_path, script, status=-signal.SIGTERM, PMI_RANK=0, PMI_SIZE=2)
     assert run.stdout == "" and ending(run) == ("signal", "SIGTERM")
 
 

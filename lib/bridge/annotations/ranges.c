@@ -107,8 +107,8 @@ void profr_range_start(const void *family, uint64_t id, const char *name)
 
 void profr_range_end(const void *family, uint64_t id)
 {
-    const range *top = stack.count > 0 ? &stack.items[stack.count - 1] : NULL;
-    if (top && top->has_id && top->family == family && top->id == id)
+    range top = stack.count > 0 ? stack.items[stack.count - 1] : (range){.has_id = false};
+    if (top.has_id && top.family == family && top.id == id)
         profr_stop_scope(stack.items[--stack.count].scope);
     else
         abandon_ids();

@@ -18,7 +18,7 @@ static unsigned seed;
 
 static uint32_t below(uint32_t limit)
 {
-    return (uint32_t)rand_r(&seed) % limit;
+    return (uint32_t)((uint64_t)rand_r(&seed) * limit / ((uint64_t)RAND_MAX + 1));
 }
 
 /* Small ones make ties, and huge ones overflow anything narrower than the merge. */
