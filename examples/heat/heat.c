@@ -14,7 +14,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SIZE = 2048, OVERLOAD = 4 };
+/* Small enough for the cache, so that a rank's speed does not depend on what the others do. */
+enum { SIZE = 512, OVERLOAD = 4 };
 static const double DIFFUSION = 0.2; /* stable up to 0.25 */
 
 /* The points of a row, between the two edges. */
@@ -105,7 +106,7 @@ static void check(const band *plate, int rank, long steps)
 int main(int argc, char **argv)
 {
     bool balanced = false;
-    long steps = 500;
+    long steps = 8000;
     for (int option; (option = getopt(argc, argv, "bs:")) != -1;) {
         if (option == 'b') {
             balanced = true;

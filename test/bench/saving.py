@@ -10,7 +10,7 @@ from figures import Figure
 from programs import Programs, expect
 
 PAIRS = 5
-STEPS_PER_RANK = 500
+STEPS_PER_RANK = 4000
 
 
 def run_heat(programs: Programs, ranks: int, *mode: str) -> tuple[float, list[Any]]:

@@ -12,9 +12,9 @@ pytestmark = [needs("mpi"),
 
 
 def test_the_compute_row_and_the_first_finding_name_the_overloaded_rank(tmp_path):
-    run = launch(tmp_path, HEAT, "-s", 300, ranks=4, OMP_NUM_THREADS=1)
+    run = launch(tmp_path, HEAT, "-s", 4000, ranks=4, OMP_NUM_THREADS=1)
     assert run.metric("step/compute")["max_rank"] == 2
-    assert run.metric("step/compute", "calls")["min"] == 300
+    assert run.metric("step/compute", "calls")["min"] == 4000
     lines = run.stderr.splitlines()
     column = next(line.index("Slowest") for line in lines if "Slowest" in line)
     row = next(line for line in lines if line.split()[:1] == ["compute"])
@@ -31,5 +31,5 @@ def test_every_decomposition_gives_the_one_right_answer(tmp_path):
         assert run.regions["step/compute"]["threads"] == threads
         answers.add(run.stdout)
     [answer] = answers
-    # A step cools the centre by 1e-6, so a wrong stencil or a stale halo is far above this.
+    # A step cools the centre by 1e-5, so a wrong stencil or a stale halo is far above this.
     assert float(re.search(r"error (\S+)\)", answer)[1]) < 1e-13
