@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <time.h>
 
-enum { FIRST_PAUSE_NS = 50000, LONGEST_PAUSE_NS = 6000000 };
+enum { FIRST_PAUSE_NS = 50000, LONGEST_PAUSE_NS = 4000000 };
 
 uint64_t profr_deadline_in(double seconds)
 {

@@ -91,7 +91,17 @@ void profr_sink_padded(profr_sink *sink, profr_u128 value, int digits)
     memset(buffer, '0', sizeof buffer);
     for (; value > UINT64_MAX; value /= 10)
         *--first = (char)('0' + (int)(value % 10));
-    for (uint64_t rest = (uint64_t)value; rest; rest /= 10)
+    /* Four digits a step, which shortens the chain of divisions that wait for each other. */
+    uint64_t rest = (uint64_t)value;
+    for (; rest >= 10000; rest /= 10000) {
+        unsigned four = (unsigned)(rest % 10000);
+        first -= 4;
+        first[0] = (char)('0' + four / 1000);
+        first[1] = (char)('0' + four / 100 % 10);
+        first[2] = (char)('0' + four / 10 % 10);
+        first[3] = (char)('0' + four % 10);
+    }
+    for (; rest; rest /= 10)
         *--first = (char)('0' + rest % 10);
     if (end - first < digits)
         first = end - digits;

@@ -69,7 +69,7 @@ static void put_value(profr_sink *packet, uint32_t metric, uint32_t rank, uint64
     profr_moments moments = quality == PROFR_UNMEASURED
                                 ? (profr_moments){.flags = PROFR_SOME_UNMEASURED}
                                 : profr_moments_of(amount, rank, flags);
-    profr_put_moments(packet, metric, &moments);
+    profr_put_moments(packet, metric, &moments, NULL);
 }
 
 static void put_path(profr_sink *packet, const profr_path *path, const profr_folded_path *totals,
@@ -84,8 +84,11 @@ static void put_path(profr_sink *packet, const profr_path *path, const profr_fol
         count++;
     profr_put_path(packet, path, &totals->visits);
     profr_put_number(packet, count + has_work);
-    for (uint32_t metric = 0; metric < clock_count; metric++)
-        put_value(packet, metric, rank, by_clock[metric], PROFR_EXACT);
+    profr_moments times[PROFR_CLOCK_METRICS];
+    for (uint32_t metric = 0; metric < clock_count; metric++) {
+        times[metric] = profr_moments_of(by_clock[metric], rank, PROFR_SOME_MEASURED);
+        profr_put_moments(packet, metric, &times[metric], metric ? &times[metric - 1] : NULL);
+    }
     for (const profr_folded_value *value = totals->values; value; value = value->next)
         put_value(packet, PROFR_CLOCK_METRICS + value->metric, rank,
                   by_maximum[value->metric] ? value->by_thread.maximum : value->sum,

@@ -144,7 +144,9 @@ static bool place_region(folder *fold, uint32_t index)
     const profr_region *region = &fold->regions[index];
     bool flat = fold->shape == PROFR_FOLD_FLAT;
     profr_path path = {region->name, flat ? 0 : fold->path_of[region->parent], false};
-    fold->path_of[index] = profr_paths_add(&fold->folded->paths, path);
+    bool is_new = fold->thread == 0 && !flat && fold->rank->threads[0].paths_differ;
+    fold->path_of[index] =
+        (is_new ? profr_paths_append : profr_paths_add)(&fold->folded->paths, path);
     uint32_t caller = only_places(fold, region->parent) ? 0 : region->parent;
     fold->children_ns[caller] = profr_add(fold->children_ns[caller], wall_of(fold, index));
     for (uint32_t above = region->parent; flat && above; above = fold->regions[above].parent)

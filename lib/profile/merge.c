@@ -142,8 +142,8 @@ static void take_values(intake *in, profr_merged_path *path)
 {
     for (profr_merged_value *value = path->values; value; value = value->next)
         in->value_of[value->metric] = value;
+    profr_moments moments = {0};
     for (uint32_t left = profr_get_count(&in->reader); left > 0; left--) {
-        profr_moments moments;
         uint32_t metric = profr_get_moments(&in->reader, &moments);
         profr_merged_value *value = NULL;
         if (metric < in->metric_count) {
@@ -313,8 +313,11 @@ void profr_merge_pack(const profr_merge *merge, profr_sink *packet)
             count++;
         profr_put_path(packet, &merge->paths.list.items[i], &total->visits);
         profr_put_number(packet, count);
-        for (const profr_merged_value *value = total->values; value; value = value->next)
-            profr_put_moments(packet, value->metric, &value->moments);
+        const profr_moments *previous = NULL;
+        for (const profr_merged_value *value = total->values; value; value = value->next) {
+            profr_put_moments(packet, value->metric, &value->moments, previous);
+            previous = &value->moments;
+        }
     }
     put_notes(packet, &merge->metadata);
     put_notes(packet, &merge->warnings);

@@ -1,7 +1,6 @@
 #include "profile/moments.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 void profr_moments_add(profr_moments *total, const profr_moments *part)
 {

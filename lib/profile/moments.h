@@ -4,6 +4,8 @@
 
 #include "base/hash.h"
 
+#include <stdbool.h>
+
 enum {
     PROFR_SOME_MEASURED = 1,   /* a rank had a value, and not only the 0 of never entering */
     PROFR_SOME_UNMEASURED = 2, /* a rank that has the metric entered, but got no value */
@@ -41,6 +43,15 @@ static inline profr_moments profr_moments_alike(uint64_t value, uint32_t ranks,
 static inline profr_moments profr_moments_of(uint64_t value, uint32_t rank, uint32_t flags)
 {
     return profr_moments_alike(value, 1, rank, flags);
+}
+
+static inline bool profr_moments_equal(const profr_moments *first, const profr_moments *second)
+{
+    return first->sum == second->sum && first->min == second->min && first->max == second->max &&
+           first->squares_low == second->squares_low &&
+           first->squares_high == second->squares_high && first->min_rank == second->min_rank &&
+           first->max_rank == second->max_rank && first->ranks == second->ranks &&
+           first->flags == second->flags;
 }
 
 /* The two sets share no rank. Ties go to the lowest rank. */

@@ -1,6 +1,14 @@
 #include "profile/packet.h"
 
-enum { LONGEST_NUMBER = 10, IS_KERNEL = 1, IS_OPEN = 2, IS_MPI_CALL = 4 };
+enum {
+    LONGEST_NUMBER = 10,
+    IS_KERNEL = 1,
+    IS_OPEN = 2,
+    IS_MPI_CALL = 4,
+    VARIES = 1,
+    REPEATS = 2,
+    OWN_FLAG_BITS = 2
+};
 
 /* Room for that many numbers, to be filled through a local pointer; NULL after a failure. */
 static char *room_for(profr_sink *packet, size_t numbers)
@@ -203,13 +211,18 @@ profr_path profr_get_path(profr_packet_reader *reader, profr_visits *visits)
 }
 
 /* Where all ranks have one value, as a single rank does, the rest follows from that. */
-void profr_put_moments(profr_sink *packet, uint32_t metric, const profr_moments *moments)
+void profr_put_moments(profr_sink *packet, uint32_t metric, const profr_moments *moments,
+                       const profr_moments *previous)
 {
     char *next = room_for(packet, 12);
     if (!next)
         return;
+    if (previous && profr_moments_equal(moments, previous)) {
+        packet->length = (size_t)(encode(encode(next, metric), REPEATS) - packet->bytes);
+        return;
+    }
     bool varies = moments->min != moments->max;
-    next = encode(encode(next, metric), moments->flags << 1 | varies);
+    next = encode(encode(next, metric), moments->flags << OWN_FLAG_BITS | (varies ? VARIES : 0));
     next = encode(encode(encode(next, moments->ranks), moments->min), moments->min_rank);
     if (varies) {
         next = encode(encode(next, moments->max), moments->max_rank);
@@ -225,10 +238,14 @@ uint32_t profr_get_moments(profr_packet_reader *shared_reader, profr_moments *mo
     profr_packet_reader reader = *shared_reader;
     uint32_t metric = get_small(&reader);
     uint32_t flags = get_small(&reader);
+    if (flags & REPEATS) {
+        *shared_reader = reader;
+        return metric;
+    }
     uint32_t ranks = get_small(&reader);
     uint64_t min = get_number(&reader);
-    *moments = profr_moments_alike(min, ranks, get_small(&reader), flags >> 1);
-    if (flags & 1) {
+    *moments = profr_moments_alike(min, ranks, get_small(&reader), flags >> OWN_FLAG_BITS);
+    if (flags & VARIES) {
         moments->max = get_number(&reader);
         moments->max_rank = get_small(&reader);
         moments->sum = get_wide(&reader);

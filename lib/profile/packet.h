@@ -57,7 +57,9 @@ void profr_put_rank_set(profr_sink *packet, profr_rank_set ranks);
 void profr_put_facts(profr_sink *packet, const profr_facts *facts);
 void profr_put_metric(profr_sink *packet, const profr_packet_metric *metric);
 void profr_put_path(profr_sink *packet, const profr_path *path, const profr_visits *visits);
-void profr_put_moments(profr_sink *packet, uint32_t metric, const profr_moments *moments);
+/* `previous` is the path's last, or NULL. In a leaf on one thread, the three times are equal. */
+void profr_put_moments(profr_sink *packet, uint32_t metric, const profr_moments *moments,
+                       const profr_moments *previous);
 void profr_put_note(profr_sink *packet, const profr_note *note);
 
 /* Reading past the end or out of range gives zeros and sets `damaged`. Text points into the
@@ -74,6 +76,7 @@ profr_rank_set profr_get_rank_set(profr_packet_reader *reader);
 profr_facts profr_get_facts(profr_packet_reader *reader);
 profr_packet_metric profr_get_metric(profr_packet_reader *reader);
 profr_path profr_get_path(profr_packet_reader *reader, profr_visits *visits);
+/* `moments` holds the path's last, and keeps them if these are equal. */
 uint32_t profr_get_moments(profr_packet_reader *reader, profr_moments *moments);
 profr_note profr_get_note(profr_packet_reader *reader);
 

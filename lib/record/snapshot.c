@@ -100,6 +100,7 @@ static void copy_thread(snapshot *shot, const profr_thread *thread, profr_thread
     copy->regions = PROFR_NEW(shot->arena, profr_region, count);
     profr_arena_prefault(copy->regions, count * sizeof *copy->regions);
     copy->region_count = copy->regions ? count : 0;
+    copy->paths_differ = true;
     double calls = 0;
     for (uint32_t index = 0; index < copy->region_count; index++) {
         const profr_place *place = profr_tree_at(&thread->tree, index);
@@ -110,6 +111,7 @@ static void copy_thread(snapshot *shot, const profr_thread *thread, profr_thread
         copy_place(shot, place, time, &copy->regions[index]);
         copy_counters(shot, thread, place, time, &copy->regions[index]);
         calls += (double)time.calls;
+        copy->paths_differ &= !place->only_places && copy->regions[index].name == place->name->text;
     }
     double cost = calls * shot->recording->pair_ticks +
                   (double)PROFR_GET(thread->reading_count) * (double)shot->recording->reading_ticks;

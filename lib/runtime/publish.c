@@ -49,12 +49,22 @@ static void show(void *session, profr_merge *merge, profr_write_failures failure
     profr_results_show(session, merge, failures);
 }
 
-static profr_reduction reduce(const report *self)
+static void release_profile(report *self)
+{
+    if (self->round == 0)
+        profr_save_seal(NULL);
+    profr_arena_free(&self->arena);
+}
+
+static profr_reduction reduce(report *self)
 {
     const profr_session *session = self->session;
     profr_sink packet = profr_sink_to_memory();
     if (!self->captured || !profr_fold(&self->rank, PROFR_FOLD_TREE, &packet))
         packet.length = 0;
+    /* Before the wait, so that the host's other ranks can use the same pages. */
+    if (session->settings.rank_files != PROFR_FILES_SINGLE)
+        release_profile(self);
     profr_reduction result = profr_reduce(&(profr_reduction_call){
         session->transport, session->facts.rank, session->run.ranks, self->round,
         session->settings.timeout, &packet, self->write_error, show, self->session});
@@ -119,9 +129,7 @@ static void publish(profr_session *session, unsigned round, const char *status)
                                     : "MPI was not running, so the ranks could not be merged",
                                 self.write_error);
     }
-    if (round == 0)
-        profr_save_seal(NULL);
-    profr_arena_free(&self.arena);
+    release_profile(&self);
 }
 
 void profr_publish_so_far(profr_session *session)
