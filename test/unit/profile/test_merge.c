@@ -162,7 +162,7 @@ static void add_rank(profr_pile *pile, uint32_t number, const char *name, uint64
                        .facts = {.rank = number, .status = "complete", .elapsed_ns = 100},
                        .metrics = (profr_rank_metric[]){metrics[0]},
                        .metric_count = has_cpu,
-                       .threads = &(profr_thread_profile){regions, wall ? 2 : 1},
+                       .threads = &(profr_thread_profile){regions, wall ? 2 : 1, false},
                        .thread_count = 1};
     assert_true(profr_pile_add(pile, &rank, PROFR_FOLD_TREE));
 }
