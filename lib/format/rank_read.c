@@ -167,7 +167,7 @@ static void read_threads(reader *file, const cJSON *document, profr_rank *rank)
     if (in->failed)
         return;
     idle->name = "";
-    rank->threads[0] = (profr_thread_profile){idle, 1};
+    rank->threads[0] = (profr_thread_profile){.regions = idle, .region_count = 1};
     while (profr_items_next(in, &items))
         read_thread(file, items.item, &rank->threads[items.index]);
 }

@@ -34,7 +34,7 @@ static profr_region worker_regions[] = {
 
 static profr_rank full_rank(void)
 {
-    static profr_thread_profile threads[] = {{main_regions, 3}, {worker_regions, 3}};
+    static profr_thread_profile threads[] = {{main_regions, 3, false}, {worker_regions, 3, false}};
     static profr_metadatum metadata[] = {{"grid", "64"}, {"", ""}};
     static profr_rank_warning warnings[] = {{"kind", "subject", "Text.", 3, 1, 2},
                                             {"other", "", "More.", 1, 0, 0}};

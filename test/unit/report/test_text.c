@@ -17,7 +17,7 @@ static void add_rank(profr_pile *pile, profr_rank rank, profr_region *regions, u
     rank.run.id = "test";
     rank.facts.status = "complete";
     rank.facts.elapsed_ns = run_ns;
-    rank.threads = &(profr_thread_profile){regions, count};
+    rank.threads = &(profr_thread_profile){regions, count, false};
     rank.thread_count = 1;
     assert_true(profr_pile_add(pile, &rank, PROFR_FOLD_TREE));
 }

@@ -1,0 +1,1 @@
+profr_pytest_directory()
