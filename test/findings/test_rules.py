@@ -133,6 +133,14 @@ def test_waiting_for_a_busy_machine_is_noise_and_sleeping_is_not(tmp_path, slept
     assert gist(summary(save(tmp_path, files))["findings"]) == expected
 
 
+def test_a_rank_that_gives_its_core_away_while_it_waits_is_not_communicating(tmp_path):
+    files = Model(4).work("solve", [0.3] * 4).meet("halo/MPI_Sendrecv", 7).files()
+    usage = {"cpu": 7 * 10**8, "voluntary_switches": 2, "involuntary_switches": 100000}
+    for each in files:
+        each["threads"][0]["metrics"].update(usage)
+    assert summary(save(tmp_path, files))["findings"] == []
+
+
 def test_reading_and_writing_files_is_not_called_communication(tmp_path):
     [found] = Model(2).work("solve", [2, 2]).meet("save/MPI_File_write_all", 3).findings(tmp_path)
     assert found["text"].startswith("save is mostly MPI-IO")

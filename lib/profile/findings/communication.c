@@ -77,7 +77,8 @@ void profr_inquire_communication(profr_inquiry *inquiry)
         return;
     /* Ranks that share a core wait in MPI while the others have their turn. */
     double work = profr_row_total(&summary->rows[0], inquiry->work) / (double)summary->rank_count;
-    double unexplained = inquiry->unexplained - (inquiry->turns - 1) * work;
+    double unexplained =
+        inquiry->unexplained - fmax((inquiry->turns - 1) * work, inquiry->off_core);
     double least = fmax(2 * inquiry->least_stake, least_share_of_run * inquiry->run);
     for (uint32_t i = (uint32_t)summary->row_count; i-- > 0;) {
         const profr_row *row = &summary->rows[i];

@@ -40,6 +40,7 @@ struct profr_inquiry {
     double least_share; /* likewise, as a share of the usual time */
     double unexplained; /* the mean time that a rank did not work, less what leads explain */
     double turns;       /* tasks that took turns on a core; at least 1 */
+    double off_core;    /* the mean time that a rank could have run, but had no core */
     profr_suspect *suspects;
     profr_lead leads[PROFR_MOST_FINDINGS]; /* the most at stake first */
     size_t lead_count;

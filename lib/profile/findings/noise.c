@@ -37,7 +37,9 @@ void profr_inquire_noise(profr_inquiry *inquiry)
     inquiry->least_share = least_share_of_usual;
     inquiry->turns = 1;
     const profr_row *whole = &summary->rows[0];
-    if (was_preempted(inquiry, whole))
-        inquiry->turns =
-            fmax(1, profr_row_total(whole, PROFR_WALL) / profr_row_total(whole, inquiry->cpu));
+    if (!was_preempted(inquiry, whole))
+        return;
+    double wall = profr_row_total(whole, PROFR_WALL), cpu = profr_row_total(whole, inquiry->cpu);
+    inquiry->turns = fmax(1, wall / cpu);
+    inquiry->off_core = fmax(0, wall - cpu) / (double)summary->rank_count;
 }
