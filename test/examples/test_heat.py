@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import BUILD, launch, needs
+from harness import BUILD, MPICH, launch, needs
 
 HEAT = BUILD / "examples" / "heat" / "heat"
 pytestmark = [needs("mpi"),
@@ -12,16 +12,19 @@ pytestmark = [needs("mpi"),
 
 
 def test_the_compute_row_and_the_first_finding_name_the_overloaded_rank(tmp_path):
-    run = launch(tmp_path, HEAT, "-s", 4000, ranks=4, OMP_NUM_THREADS=1)
-    assert run.metric("step/compute")["max_rank"] == 2
+    # MPICH never yields while it waits, so ranks that share a core would spend the run in MPI.
+    ranks, overloaded = (2, 1) if MPICH else (4, 2)
+    run = launch(tmp_path, HEAT, "-s", 4000, ranks=ranks, OMP_NUM_THREADS=1)
+    assert run.metric("step/compute")["max_rank"] == overloaded
     assert run.metric("step/compute", "calls")["min"] == 4000
     lines = run.stderr.splitlines()
     column = next(line.index("Slowest") for line in lines if "Slowest" in line)
     row = next(line for line in lines if line.split()[:1] == ["compute"])
-    assert row[column:column + len("Slowest")].strip() == "2"
+    assert row[column:column + len("Slowest")].strip() == str(overloaded)
     first = run.summary["findings"][0]
-    assert (first["kind"], first["path"], first["rank"]) == ("imbalance", ["step", "compute"], 2)
-    assert "1. step/compute: rank 2 " in run.stderr
+    assert (first["kind"], first["path"], first["rank"]) == (
+        "imbalance", ["step", "compute"], overloaded)
+    assert f"1. step/compute: rank {overloaded} " in run.stderr
 
 
 def test_every_decomposition_gives_the_one_right_answer(tmp_path):

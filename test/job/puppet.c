@@ -72,7 +72,10 @@ ACTION(many_regions)
 
 ACTION(print)
 {
-    printf("%s\n", argument);
+    /* In one piece, since MPICH leaves stdout unbuffered and ranks would mix their lines. */
+    char line[256];
+    snprintf(line, sizeof line, "%s\n", argument);
+    fputs(line, stdout);
 }
 
 /* Tells the test that this process is where it wants it. */

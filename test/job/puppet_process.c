@@ -193,7 +193,9 @@ ACTION(forget_variable)
 ACTION(tell_variable)
 {
     const char *value = getenv(argument);
-    printf("%s\n", value ? value : "unset");
+    char line[256];
+    snprintf(line, sizeof line, "%s\n", value ? value : "unset");
+    puppet_say(line);
 }
 
 ACTION(limit_file_size)
