@@ -97,15 +97,6 @@ def test_no_path():
     assert "--help" in harness.profreduce(status=2).stderr
 
 
-@pytest.mark.parametrize("command, page", [([], "command.md"), (["ranks"], "ranks.md"),
-                                           (["diff"], "diff.md")])
-def test_help_and_manual_list_the_same_options(command, page):
-    def options(words):
-        return set(re.findall(r"(?<![\w-])--[a-z]+", words))
-    manual = (harness.SOURCE / "docs" / page).read_text()
-    assert {"--output", "--strict"} < options(text(*command, "--help")) == options(manual)
-
-
 def test_version():
     assert re.fullmatch(r"profreduce \d+\.\d+\.\d+\n", text("--version"))
 

@@ -3,7 +3,10 @@
 import re
 import subprocess
 
-from harness import BUILD, CONFIG, SOURCE, Run, environment, mpirun, needs, start, unsanitized
+import pytest
+
+from harness import (BUILD, CONFIG, SOURCE, Run, environment, mpirun, needs, profreduce, start,
+                     unsanitized)
 
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 
@@ -14,6 +17,17 @@ def test_the_settings_page_has_the_codes_names_and_defaults():
     documented = re.findall(r"^\| `(PROF_\w+)` \| (?:`(.*?)` )?\| ", page, re.MULTILINE)
     assert len(documented) > 10
     assert documented == re.findall(r'\{"(PROF_\w+)", "(.*?)",', code)
+
+
+@needs("cjson")
+@pytest.mark.parametrize("command, heading", [([], "Options"), (["ranks"], "`profreduce ranks`"),
+                                              (["diff"], "`profreduce diff`")])
+def test_help_and_manual_list_the_same_options(command, heading):
+    def options(words):
+        return set(re.findall(r"(?<![\w-])--[a-z]+", words))
+    section = (SOURCE / "docs/command.md").read_text().split(f"\n## {heading}\n")[1]
+    helped = options(profreduce(*command, "--help").stdout)
+    assert {"--output", "--strict"} < helped == options(section.split("\n## ")[0])
 
 
 def anchors(page):
