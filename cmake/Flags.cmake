@@ -26,6 +26,9 @@ endif()
 if(PROFREDUCE_SANITIZE)
     add_compile_options(
         "$<$<COMPILE_LANGUAGE:C>:-fsanitize=${PROFREDUCE_SANITIZE};-fno-sanitize-recover=all>")
+    if(PROFREDUCE_SANITIZE MATCHES thread)
+        add_compile_definitions(PROFR_SANITIZE_THREAD)
+    endif()
     add_link_options($<$<LINK_LANGUAGE:C>:-fsanitize=${PROFREDUCE_SANITIZE}>)
 endif()
 

@@ -83,12 +83,13 @@ PROFR_API void profr_adopt(const profr_place *place);
 
 /* The rest of this file is how the macros work. */
 
-/* One use of a macro. The library fills `resolved` once, for a literal name. `file` is NULL where
- * the caller cannot say where it is. */
+/* One use of a macro. The library fills `resolved` and `hash` once, for a literal name. `file` is
+ * NULL where the caller cannot say where it is. */
 typedef struct {
     const void *resolved;
     const char *file;
     int line;
+    uint32_t hash;
 } profr_site;
 
 /* What ends a scope, even after its name is gone. */
@@ -120,7 +121,7 @@ static inline void profr_leave_scope_(const profr_scope *scope)
 
 #define PROFR_CALL_(call) call
 #define PROFR_COUNT_(name, amount) profr_count(PROFR_TEXT_(name), (uint64_t)(amount))
-#define PROFR_SITE_ static profr_site profr_site_ = {0, __FILE__, __LINE__}
+#define PROFR_SITE_ static profr_site profr_site_ = {0, __FILE__, __LINE__, 0}
 
 /* A name as a C string. prof.hpp widens this and the next. */
 #define PROFR_TEXT_(name) name

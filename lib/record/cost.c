@@ -9,7 +9,7 @@ enum { ROUNDS = 8, PAIRS = 500 };
 
 static double measure(profr_thread *scratch)
 {
-    static profr_site site = {NULL, "profreduce", 0};
+    static profr_site site = {.file = "profreduce"};
     const profr_marking *marking = profr_marking_tuned();
     profr_thread *own = PROFR_GET(profr_self);
     PROFR_SET(profr_self, scratch);

@@ -16,8 +16,9 @@ void profr_detour_stop(profr_site *site, const char *text);
 void profr_detour_stop_literal(profr_site *site, const char *text);
 void profr_detour_stop_scope(profr_scope scope);
 
-/* A stop that has the name of the current place. The end of a scope has no site. */
-void profr_detour_leave(const profr_site *site, const profr_place *place, uint64_t now);
+/* A stop that has the name of the current place, and came at its `last_end`. The end of a scope has
+ * no site. */
+void profr_detour_leave(const profr_site *site, const profr_place *place);
 
 /* Both close all that the calling thread has open; the second warns of it. */
 void profr_detour_close_all(profr_thread *thread);

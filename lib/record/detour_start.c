@@ -60,7 +60,7 @@ static profr_place *find_or_add(profr_thread *thread, profr_spelling spelling,
 {
     profr_place *parent = PROFR_GET(thread->current);
     const profr_name *name = profr_name_keep(spelling);
-    profr_place *place = name ? profr_tree_child(&thread->tree, parent, name) : NULL;
+    profr_place *place = name ? profr_tree_child(&thread->tree, parent, name, name->hash) : NULL;
     if (name && !place)
         place = profr_tree_add(&thread->tree, parent, name, site);
     if (!place)
@@ -124,6 +124,7 @@ const profr_name *profr_detour_resolve(profr_site *site, const char *text)
     const profr_name *name = profr_site_name(site);
     if (!name) {
         name = profr_name_keep(profr_spell(profr_name_or_default(text)));
+        __atomic_store_n(&site->hash, name ? (uint32_t)name->hash : 0, __ATOMIC_RELAXED);
         __atomic_store_n(&site->resolved, name, __ATOMIC_RELEASE);
     }
     return name;

@@ -28,7 +28,8 @@ static void close_current(profr_thread *thread, uint64_t now)
     uint64_t duration = profr_subtract(now, PROFR_GET(place->start));
     if (thread->role == PROFR_ROLE_FORKER)
         profr_context_left(place);
-    profr_place_close(thread, place, now, duration);
+    place->last_end = now;
+    profr_place_close(thread, place, duration);
     profr_sampling_end(thread, place, duration);
     PROFR_SET(place->longest, profr_max(PROFR_GET(place->longest), duration));
     place->alarm = profr_min(PROFR_GET(place->longest) + 1, recording->long_ticks);
@@ -115,9 +116,9 @@ static void stop_keeping_errno(stop_call call, uint64_t now)
     errno = program_errno;
 }
 
-void profr_detour_leave(const profr_site *site, const profr_place *place, uint64_t now)
+void profr_detour_leave(const profr_site *site, const profr_place *place)
 {
-    stop_keeping_errno((stop_call){place->name->hash, place->name->text, site}, now);
+    stop_keeping_errno((stop_call){place->name->hash, place->name->text, site}, place->last_end);
 }
 
 void profr_detour_stop_literal(profr_site *site, const char *text)

@@ -28,16 +28,24 @@ static void ignore_scope(profr_scope scope)
     (void)scope;
 }
 
-static const profr_marking ignoring = {ignore_start, ignore_start, ignore_stop, ignore_stop,
-                                       ignore_scope};
-/* One pointer, so that no thread can find its starts recorded and its stops ignored. */
-static const profr_marking *_Atomic in_use = &ignoring;
+#define IGNORING ignore_start, ignore_start, ignore_stop, ignore_stop, ignore_scope
 
-#define IN_USE(function) PROFR_ACQUIRE(in_use)->function
+static const profr_marking ignoring = {IGNORING};
+static profr_marking in_use = {IGNORING};
+
+#define IN_USE(function) PROFR_ACQUIRE_TO_JUMP(in_use.function)
+#define USE(function) __atomic_store_n(&in_use.function, chosen->function, __ATOMIC_RELEASE)
 
 void profr_marking_use(const profr_marking *marking)
 {
-    PROFR_RELEASE(in_use, marking ? marking : &ignoring);
+    const profr_marking *chosen = marking ? marking : &ignoring;
+    /* Stops first, so that as a run begins no thread has its start recorded and its stop ignored.
+     */
+    USE(stop);
+    USE(stop_literal);
+    USE(stop_scope);
+    USE(start);
+    USE(start_literal);
     profr_mpi_shortcut_allow(marking == profr_marking_tuned() && profr_clock_counts_cycles());
 }
 

@@ -32,7 +32,7 @@ SHORTCUT profr_place *profr_mpi_shortcut_enter(const profr_name *name)
     /* A worker with nothing open may have to follow the thread that forked it. */
     if (SELDOM(self->role == PROFR_ROLE_WORKER) && parent == self->anchor)
         return NULL;
-    profr_place *place = profr_tree_child(&self->tree, parent, name);
+    profr_place *place = profr_tree_child(&self->tree, parent, name, name->hash);
     if (SELDOM(!place))
         return NULL;
     if (SELDOM(--place->countdown < 0)) {
@@ -45,7 +45,7 @@ SHORTCUT profr_place *profr_mpi_shortcut_enter(const profr_name *name)
 
 SHORTCUT void profr_mpi_shortcut_leave(profr_place *place, uint64_t bytes_sent)
 {
-    uint64_t now = profr_cycle_counter(), duration = now - PROFR_OWN(place->start);
+    uint64_t duration = profr_place_time_call(place, profr_cycle_counter());
     profr_thread *self = PROFR_GET(profr_self);
     profr_extras *extras = PROFR_GET(place->extras);
     bool may_send = !__builtin_constant_p(bytes_sent) || bytes_sent;
@@ -55,8 +55,8 @@ SHORTCUT void profr_mpi_shortcut_leave(profr_place *place, uint64_t bytes_sent)
         return;
     }
     if (may_send)
-        PROFR_SET(extras->mpi_bytes, PROFR_OWN(extras->mpi_bytes) + bytes_sent);
-    profr_place_close(self, place, now, duration);
+        profr_shared_add(&extras->mpi_bytes, bytes_sent);
+    profr_place_close(self, place, duration);
 }
 
 #endif

@@ -41,25 +41,27 @@ INLINE profr_scope enter(profr_thread *self, profr_place *place, unsigned varian
 
 INLINE void leave(const profr_site *site, profr_thread *self, profr_place *place, unsigned variant)
 {
-    uint64_t now = ticks(variant), duration = now - PROFR_OWN(place->start);
+    uint64_t duration = profr_place_time_call(place, ticks(variant));
     if (RARELY(duration >= place->alarm)) {
-        profr_detour_leave(site, place, now);
+        profr_detour_leave(site, place);
         return;
     }
     if (variant & OPENMP)
         profr_context_left(place);
-    profr_place_close(self, place, now, duration);
+    profr_place_close(self, place, duration);
 }
 
 INLINE profr_scope start_literal(profr_site *site, const char *text, unsigned variant)
 {
     profr_thread *self = PROFR_GET(profr_self);
     const profr_name *name = profr_site_name(site);
-    if (RARELY(!name || must_follow(self, variant)))
+    if (RARELY(must_follow(self, variant)))
         return profr_detour_start_literal(site, text);
-    profr_place *place = profr_tree_child(&self->tree, PROFR_GET(self->current), name);
+    /* With the site's copy of the hash, an unresolved site needs no test: it finds nothing. */
+    profr_place *place = profr_tree_child(&self->tree, PROFR_GET(self->current), name,
+                                          __atomic_load_n(&site->hash, __ATOMIC_RELAXED));
     if (RARELY(!place))
-        return PROFR_GET(name->skipped) ? 0 : profr_detour_start_literal(site, text);
+        return name && PROFR_GET(name->skipped) ? 0 : profr_detour_start_literal(site, text);
     return enter(self, place, variant);
 }
 

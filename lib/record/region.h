@@ -33,14 +33,19 @@ static inline void profr_place_open(profr_thread *thread, profr_place *place, ui
     PROFR_RELEASE(thread->current, place);
 }
 
-static inline void profr_place_close(profr_thread *thread, profr_place *place, uint64_t now,
-                                     uint64_t duration)
+/* Notes when a stop came, and gives the call's length: a huge one if the clock went back. */
+static inline uint64_t profr_place_time_call(profr_place *place, uint64_t now)
+{
+    place->last_end = now;
+    return now - PROFR_OWN(place->start);
+}
+
+static inline void profr_place_close(profr_thread *thread, profr_place *place, uint64_t duration)
 {
     PROFR_RELEASE(thread->current, place->parent);
-    PROFR_RELEASE(place->total, PROFR_OWN(place->total) + duration);
-    PROFR_ADD(place->calls, 1);
+    profr_shared_add(&place->total, duration);
+    profr_shared_add(&place->calls, 1);
     place->last = duration;
-    place->last_end = now;
     if (__builtin_expect(duration < PROFR_OWN(place->shortest), 0))
         PROFR_SET(place->shortest, duration);
 }

@@ -20,4 +20,23 @@ typedef _Atomic uint64_t profr_shared;
 #define PROFR_RELEASE(variable, value)                                                             \
     atomic_store_explicit(&(variable), value, memory_order_release)
 
+/* For the hot path. On x86-64 each is part of one instruction, which compilers do not make of an
+ * atomic access. */
+#if defined(__x86_64__) && !defined(PROFR_SANITIZE_THREAD)
+#define PROFR_ACQUIRE_TO_JUMP(variable) (variable)
+
+static inline void profr_shared_add(profr_shared *variable, uint64_t amount)
+{
+    atomic_signal_fence(memory_order_release);
+    __asm__ volatile("addq %1, %0" : "+m"(*(uint64_t *)(uintptr_t)variable) : "er"(amount) : "cc");
+}
+#else
+#define PROFR_ACQUIRE_TO_JUMP(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+
+static inline void profr_shared_add(profr_shared *variable, uint64_t amount)
+{
+    PROFR_RELEASE(*variable, PROFR_GET(*variable) + amount);
+}
+#endif
+
 #endif

@@ -68,11 +68,11 @@ static inline profr_place **profr_tree_bucket(const profr_tree *tree, const prof
                             ((name_hash + (uintptr_t)parent) & tree->byte_mask));
 }
 
-/* NULL if there is no such child. */
+/* NULL if there is no such child. It may also be for a wrong hash, and is for a NULL name. */
 static inline profr_place *profr_tree_child(const profr_tree *tree, const profr_place *parent,
-                                            const profr_name *name)
+                                            const profr_name *name, uint64_t name_hash)
 {
-    profr_place *place = *profr_tree_bucket(tree, parent, name->hash);
+    profr_place *place = *profr_tree_bucket(tree, parent, name_hash);
     while (__builtin_expect(place->name != name || place->parent != parent, 0)) {
         place = place->next_in_bucket;
         if (!place)

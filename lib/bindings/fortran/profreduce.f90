@@ -26,7 +26,7 @@ module profreduce
 
     type, bind(c) :: profr_site
         type(c_ptr) :: resolved = c_null_ptr, file = c_null_ptr
-        integer(c_int) :: line = 0
+        integer(c_int) :: line = 0, hash = 0
     end type
 
     ! A procedure cannot learn its caller's file and line. Nothing writes to this.

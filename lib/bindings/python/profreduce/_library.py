@@ -9,7 +9,7 @@ from typing import Any
 
 
 class _Site(ctypes.Structure):
-    _fields_ = [("resolved", c_void_p), ("file", c_char_p), ("line", c_int)]
+    _fields_ = [("resolved", c_void_p), ("file", c_char_p), ("line", c_int), ("hash", c_int)]
 
 
 # A site with no file: looking up the caller's would cost more than the region.
