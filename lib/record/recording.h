@@ -33,7 +33,7 @@ typedef struct profr_recording {
     struct profr_thread *first_thread;
     size_t counter_count; /* over all sources */
     profr_counter_habit *habits;
-    uint64_t reading_ticks; /* the two readings around one call */
+    uint64_t reading_ticks; /* the two readings around one call, at their cheapest */
     uint64_t long_ticks;    /* a call this long pays for its own readings */
     double pair_ticks;      /* one start and stop */
     const char *user_metrics[PROFR_MOST_USER_METRICS];
@@ -80,8 +80,9 @@ typedef struct profr_thread {
     unsigned open_sources, working_sources; /* a bit for each */
     uint64_t *readings;      /* the counters at each depth's start, and two spare rows */
     uint64_t latest_reading; /* when the first spare row was read, in ticks; or 0 */
-    uint64_t random;
-    profr_shared reading_count;
+    uint64_t reading_count;
+    profr_shared reading_ticks; /* what they all cost */
+    uint64_t paid_until;        /* when the budget will have paid for the sampled calls so far */
 
     struct profr_name_totals *queries;
     struct profr_trace *_Atomic trace;

@@ -2,11 +2,12 @@
 
 #include "base/saturate.h"
 #include "record/mpi_calls.h"
+#include "record/schedule.h"
 #include "source/clock.h"
 
 enum {
-    /* Every path is read this often before it must earn it, so rarely called ones are exact. */
-    FREE_READINGS = 4,
+    /* A reading that took longer than this many of the cheapest pairs was preempted. */
+    DEAREST_READING = 8,
     CALIBRATION_ROUNDS = 24,
     LATEST_ROW = PROFR_MAX_DEPTH + 1,
     EARLIER_ROW,
@@ -39,7 +40,7 @@ void profr_sampling_open(profr_thread *thread)
     thread->latest_reading = 0;
     if (thread->readings)
         touch_row(thread, LATEST_ROW);
-    thread->random = profr_hash_mix(thread->random, thread->number + 1) | 1;
+    thread->paid_until = profr_max(thread->paid_until, profr_clock_ticks());
 }
 
 void profr_sampling_close(profr_thread *thread)
@@ -50,7 +51,7 @@ void profr_sampling_close(profr_thread *thread)
     thread->open_sources = thread->working_sources = 0;
 }
 
-static void read_into(profr_thread *thread, size_t row)
+static void read_sources(profr_thread *thread, size_t row)
 {
     const profr_record_options *options = &thread->recording->options;
     uint64_t *totals = row_at(thread, row);
@@ -62,12 +63,22 @@ static void read_into(profr_thread *thread, size_t row)
     }
 }
 
+/* Counts what the reading cost, and gives the time at its end. */
+static uint64_t read_into(profr_thread *thread, size_t row)
+{
+    uint64_t before = profr_clock_ticks();
+    read_sources(thread, row);
+    uint64_t now = profr_clock_ticks();
+    PROFR_ADD(thread->reading_ticks, profr_min(profr_subtract(now, before),
+                                               DEAREST_READING * thread->recording->reading_ticks));
+    thread->reading_count++;
+    return now;
+}
+
 void profr_sampling_read_now(profr_thread *thread)
 {
-    if (!thread->readings)
-        return;
-    read_into(thread, LATEST_ROW);
-    thread->latest_reading = profr_clock_ticks();
+    if (thread->readings)
+        thread->latest_reading = read_into(thread, LATEST_ROW);
 }
 
 uint64_t profr_sampling_since(const profr_thread *thread, const profr_place *place, size_t counter)
@@ -85,8 +96,8 @@ void profr_sampling_calibrate(profr_thread *thread)
     uint64_t cheapest = UINT64_MAX;
     for (int round = 0; round < CALIBRATION_ROUNDS; round++) {
         uint64_t before = profr_clock_ticks();
-        read_into(thread, 0);
-        read_into(thread, LATEST_ROW);
+        read_sources(thread, 0);
+        read_sources(thread, LATEST_ROW);
         cheapest = profr_min(cheapest, profr_subtract(profr_clock_ticks(), before));
         for (size_t i = 0; i < recording->counter_count; i++) {
             uint64_t rise = profr_subtract(row_at(thread, LATEST_ROW)[i], row_at(thread, 0)[i]);
@@ -124,34 +135,9 @@ void profr_sampling_begin(profr_thread *thread, profr_place *place)
     read_into(thread, place->depth);
 }
 
-/* Between 0.5 and 1.5, lest readings fall in step with a cycle of the program's. */
-static double jitter(profr_thread *thread)
-{
-    thread->random ^= thread->random << 13;
-    thread->random ^= thread->random >> 7;
-    thread->random ^= thread->random << 17;
-    return 0.5 + (double)(thread->random >> 11) * 0x1p-53;
-}
-
-static int32_t calls_until_affordable(profr_thread *thread, const profr_place *place,
-                                      const profr_samples *samples)
-{
-    uint64_t calls_read = PROFR_GET(samples->calls_read);
-    uint64_t timed_calls = PROFR_GET(place->calls) - PROFR_GET(samples->folded_calls);
-    double total = (double)PROFR_GET(place->total);
-    double next_cost =
-        ((double)calls_read + 1 - FREE_READINGS) * (double)thread->recording->long_ticks;
-    if (next_cost <= total)
-        return 0;
-    double mean_call = (total + 1) / (double)timed_calls;
-    double calls = (next_cost - total) / mean_call * jitter(thread);
-    return calls < INT32_MAX ? (int32_t)calls : INT32_MAX;
-}
-
-static void note_reading(profr_thread *thread, profr_samples *samples)
+static void note_losses(const profr_thread *thread, profr_samples *samples)
 {
     PROFR_SET(samples->lost_sources, PROFR_GET(samples->lost_sources) | ~thread->working_sources);
-    PROFR_ADD(thread->reading_count, 1);
 }
 
 /* A long call came unforeseen: it stalled, was preempted, or did something else for once. Short
@@ -181,7 +167,7 @@ static void infer_long_call(profr_thread *thread, const profr_place *place, prof
     }
     PROFR_ADD(samples->ticks[PROFR_LONG_CALLS], duration);
     PROFR_SET(samples->inferred, true);
-    note_reading(thread, samples);
+    note_losses(thread, samples);
 }
 
 void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t duration)
@@ -207,6 +193,6 @@ void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t durat
     PROFR_ADD(samples->ticks[group], duration);
     PROFR_ADD(samples->long_calls, group == PROFR_LONG_CALLS);
     PROFR_SET(samples->calls_read, calls_read + 1);
-    note_reading(thread, samples);
-    place->countdown = calls_until_affordable(thread, place, samples);
+    note_losses(thread, samples);
+    place->countdown = profr_schedule_next(thread, place, duration);
 }

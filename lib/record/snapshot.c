@@ -113,8 +113,7 @@ static void copy_thread(snapshot *shot, const profr_thread *thread, profr_thread
         calls += (double)time.calls;
         copy->paths_differ &= !place->only_places && copy->regions[index].name == place->name->text;
     }
-    double cost = calls * shot->recording->pair_ticks +
-                  (double)PROFR_GET(thread->reading_count) * (double)shot->recording->reading_ticks;
+    double cost = calls * shot->recording->pair_ticks + (double)PROFR_GET(thread->reading_ticks);
     profr_facts *facts = &shot->rank->facts;
     facts->overhead_ns = profr_max(facts->overhead_ns, profr_round(cost * shot->ns_per_tick));
 }

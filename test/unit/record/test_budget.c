@@ -7,7 +7,7 @@
 enum { EVENTS, PEAK, COUNTERS, READ_NS = 500, READ_EVENTS = 7, LONG_NS = 200000 };
 
 static _Thread_local uint64_t totals[COUNTERS];
-static uint64_t readings;
+static uint64_t readings, read_ns;
 static int open_threads;
 static bool failing;
 
@@ -23,7 +23,7 @@ static bool read_double(void *state, uint64_t *values)
 {
     memcpy(values, state, sizeof totals);
     totals[EVENTS] += READ_EVENTS;
-    elapse(READ_NS);
+    elapse(read_ns);
     readings++;
     return !failing;
 }
@@ -41,6 +41,7 @@ static const profr_counter_source source_double = {PROFR_SOURCE_PAPI, COUNTERS, 
 static void record_within(double budget)
 {
     failing = false;
+    read_ns = READ_NS;
     record_with((profr_record_options){{&source_double}, 1, .budget = budget});
     readings = 0;
 }
@@ -76,6 +77,68 @@ TEST(middling_calls_are_sampled_within_the_budget_and_scaled)
     assert_in_range(readings * READ_NS, 4500000, 5010000);
     finish();
     assert_events("middling", 300000, true);
+}
+
+TEST(readings_that_cost_more_amid_work_than_at_first_are_spaced_wider)
+{
+    record_within(0.005);
+    read_ns = 3 * (uint64_t)READ_NS;
+    work("middling", 100000, 10000, 3);
+    assert_in_range(readings * read_ns, 4500000, 5050000);
+    finish();
+    assert_events("middling", 300000, true);
+    assert_in_range(recorded_rank.facts.overhead_ns, 4500000, 5050000);
+}
+
+TEST(nested_regions_share_one_budget)
+{
+    record_within(0.005);
+    for (int i = 0; i < 100000; i++) {
+        PROF_SCOPE("outer");
+        PROF_SCOPE("middle");
+        work("inner", 1, 10000, 3);
+    }
+    assert_in_range(readings * READ_NS, 4500000, 5050000);
+    finish();
+    assert_events("outer/middle/inner", 300000, true);
+    /* Only its first few calls are read along with its children's, which add 28 events to 3. */
+    assert_in_range(amount("outer", "events"), 300000, 310000);
+}
+
+TEST(calls_that_become_short_stay_within_the_budget)
+{
+    record_within(0.005);
+    work("fading", 100, LONG_NS, 3);
+    work("fading", 100000, 1000, 3);
+    assert_in_range(readings * READ_NS, 0, 605000);
+    finish();
+}
+
+enum { STEPS = 20000 };
+
+/* As one rank of a job would, whose steps last that long. */
+static void note_steps_read(uint64_t nanoseconds, bool read[STEPS])
+{
+    record_within(0.005);
+    for (int step = 0; step < STEPS; step++) {
+        uint64_t before = readings;
+        work("step", 1, nanoseconds, 0);
+        read[step] = readings > before;
+    }
+    finish();
+}
+
+TEST(a_quicker_rank_reads_only_in_steps_in_which_a_slower_one_does)
+{
+    static bool quick[STEPS], slow[STEPS];
+    note_steps_read(3000, quick);
+    note_steps_read(11000, slow);
+    int together = 0;
+    for (int step = 0; step < STEPS; step++) {
+        assert_true(slow[step] || !quick[step]);
+        together += quick[step];
+    }
+    assert_in_range(together, 290, 310);
 }
 
 TEST(calls_shorter_than_a_reading_are_unmeasured)
@@ -228,6 +291,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_calls_are_all_read_and_exact),
         cmocka_unit_test(middling_calls_are_sampled_within_the_budget_and_scaled),
+        cmocka_unit_test(readings_that_cost_more_amid_work_than_at_first_are_spaced_wider),
+        cmocka_unit_test(nested_regions_share_one_budget),
+        cmocka_unit_test(calls_that_become_short_stay_within_the_budget),
+        cmocka_unit_test(a_quicker_rank_reads_only_in_steps_in_which_a_slower_one_does),
         cmocka_unit_test(calls_shorter_than_a_reading_are_unmeasured),
         cmocka_unit_test(a_few_short_calls_are_exact),
         cmocka_unit_test(with_no_budget_every_call_is_read),
