@@ -15,7 +15,10 @@
 #include <unistd.h>
 
 /* Small enough for the cache, so that a rank's speed does not depend on what the others do. */
-enum { SIZE = 512, OVERLOAD = 4 };
+#ifndef SIZE
+#define SIZE 512
+#endif
+enum { OVERLOAD = 4 };
 static const double DIFFUSION = 0.2; /* stable up to 0.25 */
 
 /* The points of a row, between the two edges. */
@@ -87,7 +90,7 @@ static void advance(band *plate)
 }
 
 /* Prints the highest temperature, and the largest distance from the scheme's exact solution. */
-static void check(const band *plate, int rank, long steps)
+static void check(const band *plate, int rank, long steps, double seconds)
 {
     PROF_FUNCTION;
     double cooled = pow(1 - 8 * DIFFUSION * wave(0.5) * wave(0.5), (double)steps);
@@ -100,7 +103,8 @@ static void check(const band *plate, int rank, long steps)
         }
     MPI_Reduce(mine, all, 2, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
     if (rank == 0)
-        printf("After %ld steps the centre is at %.15f (error %.1e)\n", steps, all[0], all[1]);
+        printf("After %ld steps the centre is at %.15f (error %.1e)\nThe steps took %.6f s\n",
+               steps, all[0], all[1], seconds);
 }
 
 int main(int argc, char **argv)
@@ -123,12 +127,13 @@ int main(int argc, char **argv)
     PROF_INIT;
 
     band plate = set_up(rank, ranks, balanced);
+    double start = profr_now();
     for (long step = 0; step < steps; step++) {
         PROF_SCOPE("step");
         exchange_halos(&plate);
         advance(&plate);
     }
-    check(&plate, rank, steps);
+    check(&plate, rank, steps, profr_now() - start);
     free(plate.now);
     free(plate.next);
 

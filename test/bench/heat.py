@@ -1,4 +1,4 @@
-"""Whether the saving that a finding promises for the heat example is what balancing it gives."""
+"""The heat example as a whole: what profiling costs it, and whether the advice is true."""
 
 import json
 import os
@@ -11,14 +11,43 @@ from programs import Programs, expect
 
 PAIRS = 5
 STEPS_PER_RANK = 4000
+QUICK_ROUNDS, QUICK_STEPS, REGIONS_A_SECOND = 61, 6000, 100_000
+
+
+def step_seconds(programs: Programs, name: str, launcher: list[str], *arguments: object) -> float:
+    process = programs.start(name, *arguments, under=launcher, OMP_NUM_THREADS="1")
+    output = process.communicate()[0]
+    expect(process.returncode == 0, f"heat ended with {process.returncode}")
+    return float(re.findall(r"took ([\d.]+) s", output)[0])
+
+
+def slow_down(programs: Programs) -> Iterator[Figure]:
+    def run(tool: str) -> float:
+        return step_seconds(programs, f"{tool}_quick_heat", programs.mpirun(2, bind_to="core"),
+                            "-b", "-s", QUICK_STEPS)
+
+    ratios, rates = [], []
+    before = run("disabled")
+    for _ in range(QUICK_ROUNDS):
+        profiled = run("profreduce")
+        calls = sum(region["metrics"]["calls"]["mean"] for region in programs.regions())
+        after = run("disabled")
+        rates.append(calls / profiled)
+        ratios.append(2 * profiled / (before + after))
+        before = after
+    rate = statistics.median(rates)
+    expect(rate >= REGIONS_A_SECOND, f"heat made only {rate:,.0f} regions a second")
+    # The ranks of the sorted ratios between which the true median lies, 19 times in 20.
+    low = round((QUICK_ROUNDS - 1) / 2 - 0.98 * QUICK_ROUNDS ** 0.5)
+    percents = sorted(100 * (ratio - 1) for ratio in ratios)
+    yield Figure("Heat, default settings over PROF_DISABLE", statistics.median(percents), "%", 1,
+                 f"{percents[low]:.2f} to {percents[-1 - low]:.2f}; {rate:,.0f} regions/s a rank")
 
 
 def run_heat(programs: Programs, ranks: int, *mode: str) -> tuple[float, list[Any]]:
     """The run's seconds, and its findings."""
-    process = programs.start("profreduce_heat", "-s", STEPS_PER_RANK * ranks, *mode,
-                             under=programs.mpirun(ranks), OMP_NUM_THREADS="1")
-    process.communicate()
-    expect(process.returncode == 0, f"heat ended with {process.returncode}")
+    step_seconds(programs, "profreduce_heat", programs.mpirun(ranks), "-s", STEPS_PER_RANK * ranks,
+                 *mode)
     summary = json.loads((programs.directory / "out" / "summary.json").read_text())
     return summary["regions"][0]["metrics"]["wall"]["max"], summary["findings"]
 

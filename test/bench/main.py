@@ -7,11 +7,11 @@ import sys
 import tempfile
 from typing import Callable, Iterator
 
+import heat
 import life_cycle
 import mpi_cost
 import other_languages
 import region_cost
-import saving
 from figures import Figure, table
 from programs import Programs, Unavailable, expect
 
@@ -36,7 +36,8 @@ SECTIONS: dict[str, Callable[[Programs], Iterator[Figure]]] = {
     "init": life_cycle.init,
     "finalize": life_cycle.finalize,
     "dying": life_cycle.dying,
-    "saving": saving.saving,
+    "heat": heat.slow_down,
+    "saving": heat.saving,
     "scale": scale,
 }
 

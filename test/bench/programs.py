@@ -30,9 +30,9 @@ class Programs:
         return {title: f"{tool}_{benchmark}" for tool, title in PEERS.items()
                 if self.with_peers and self.path(f"{tool}_{benchmark}").exists()}
 
-    def mpirun(self, ranks: int) -> list[str]:
+    def mpirun(self, ranks: int, bind_to: str = "none") -> list[str]:
         launcher = json.loads((self.build / "test" / "build.json").read_text())["mpiexec"]
-        return [launcher, "--bind-to", "none", "-n", str(ranks)]
+        return [launcher, "--bind-to", bind_to, "-n", str(ranks)]
 
     def start(self, name: str, *arguments: object, under: Sequence[str] = (),
               **settings: str) -> "subprocess.Popen[str]":

@@ -32,7 +32,7 @@ def test_every_decomposition_gives_the_one_right_answer(tmp_path):
     for ranks, threads, mode in [(1, 1, []), (3, 2, []), (4, 1, ["-b"])]:
         run = launch(tmp_path, HEAT, "-s", 10, *mode, ranks=ranks, OMP_NUM_THREADS=threads)
         assert run.regions["step/compute"]["threads"] == threads
-        answers.add(run.stdout)
+        answers.add(run.stdout.splitlines()[0])
     [answer] = answers
     # A step cools the centre by 1e-5, so a wrong stencil or a stale halo is far above this.
     assert float(re.search(r"error (\S+)\)", answer)[1]) < 1e-13
