@@ -50,7 +50,6 @@ def test_the_text(runs):
     assert rows["step"] == ["5.00 s", "6.00 s", "+1.00 s", "+20.0%", "+700 ms", "0% -> 0%", "!"]
     assert rows["step/io"] == ["400 ms", "(gone)", "-400 ms", "-400 ms", "300% -> -"]
     assert rows["step/pack"][:3] == ["(new)", "300 ms", "+300 ms"]
-    assert f"10\n{report}```" in (harness.SOURCE / "docs" / "command.md").read_text()
 
 
 def test_a_summary_stands_for_its_run_on_either_side(runs):

@@ -42,7 +42,6 @@ def test_the_worked_run(worked):
                                                          ["node0", "2", "3.50 s"]]
     assert [row[:3] for row in grid(report, "Thread")] == [["0", "4", "10.0 s"],
                                                            ["1", "1", "2.50 s"]]
-    assert f"compute\n{report}```" in (harness.SOURCE / "docs" / "command.md").read_text()
 
 
 @harness.needs("mpi")

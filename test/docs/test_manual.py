@@ -1,58 +1,89 @@
-"""The manual against the product."""
+"""The manual's tables and links against the product."""
 
 import re
-import subprocess
 
 import pytest
 
-from harness import (BUILD, CONFIG, SOURCE, Run, environment, mpirun, needs, profreduce, start,
-                     unsanitized)
+from docs.manual import PAGES, README, page
+from harness import SOURCE, needs, profreduce
 
-PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+
+def sources(*patterns):
+    return "".join(file.read_text() for pattern in patterns for file in SOURCE.glob(pattern))
+
+
+def first_column(text):
+    return "\n".join(re.findall(r"^\| (.*?) \|", text, re.MULTILINE))
 
 
 def test_the_settings_page_has_the_codes_names_and_defaults():
-    page = (SOURCE / "docs/settings.md").read_text()
-    code = (SOURCE / "lib/runtime/settings.c").read_text()
-    documented = re.findall(r"^\| `(PROF_\w+)` \| (?:`(.*?)` )?\| ", page, re.MULTILINE)
+    documented = re.findall(r"^\| `(PROF_\w+)` \| (?:`(.*?)` )?\| ", page("settings.md"), re.M)
     assert len(documented) > 10
-    assert documented == re.findall(r'\{"(PROF_\w+)", "(.*?)",', code)
+    assert documented == re.findall(r'\{"(PROF_\w+)", "(.*?)",', sources("lib/runtime/settings.c"))
+
+
+def test_every_prof_name_is_a_setting_or_a_macro():
+    code = sources("lib/runtime/settings.c", "include/**/*.h")
+    names = set(re.findall(r"\bPROF_\w+", "".join(each.read_text() for each in PAGES)))
+    assert len(names) > 20 and names <= set(re.findall(r"\bPROF_\w+", code))
+
+
+def test_the_building_page_has_cmakes_options():
+    code = sources("cmake/*.cmake", "lib/**/CMakeLists.txt")
+    options = re.findall(r"(?:(?:option|set)\(PROFREDUCE_|profr_(?:dependency|find_library)\()"
+                         r"([A-Z_]+) ", code)
+    documented = re.findall(r"PROFREDUCE_(\w+)", first_column(page("building.md")))
+    assert "MPI" in options and sorted(documented) == sorted(set(options))
+
+
+def test_every_warning_and_metric_is_named():
+    kinds = set(re.findall(r'profr_warn\(\s*"(\w+)"', sources("lib/**/*.c")))
+    metrics = set(re.findall(r'\{"(\w+)", PROFR_SOURCE', sources("lib/profile/metric.c")))
+    assert "too_deep" in kinds and "wall" in metrics
+    manual = "".join(each.read_text() for each in PAGES)
+    assert [name for name in kinds | metrics if f"`{name}`" not in manual] == []
+
+
+def section(command):
+    return page("command.md").split(f"\n## `profreduce {command}`\n")[1].split("\n## ")[0]
 
 
 @needs("cjson")
-@pytest.mark.parametrize("command, heading", [([], "Options"), (["ranks"], "`profreduce ranks`"),
-                                              (["diff"], "`profreduce diff`")])
-def test_help_and_manual_list_the_same_options(command, heading):
-    def options(words):
-        return set(re.findall(r"(?<![\w-])--[a-z]+", words))
-    section = (SOURCE / "docs/command.md").read_text().split(f"\n## {heading}\n")[1]
-    helped = options(profreduce(*command, "--help").stdout)
-    assert {"--output", "--strict"} < helped == options(section.split("\n## ")[0])
+def test_the_commands_page_has_each_command_and_format():
+    usage = profreduce("--help").stdout
+    commands = re.findall(r"^  profreduce ([a-z]+) ", usage.split("\n\n")[1], re.MULTILINE)
+    assert sorted(commands) == sorted(re.findall(r"^## `profreduce ([a-z]+)`", page("command.md"),
+                                                 re.MULTILINE))
+    formats = re.findall(r"^  (\w+) ", usage.split("Formats:")[1].split("\n\n")[0], re.MULTILINE)
+    [row] = re.findall(r"^\| `--format FORMAT` \|(.*)", section("PATH"), re.MULTILINE)
+    assert "text" in formats and sorted(formats) == sorted(re.findall(r"`(\w+)`", row))
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+@needs("cjson")
+@pytest.mark.parametrize("command", ["PATH", "ranks", "diff", "timeline"])
+def test_the_commands_page_has_each_option_and_its_argument(command):
+    option = r"(?<![\w-])(--[a-z-]+(?: [A-Z]+)?|-[a-z]\b)"
+    usage = profreduce(*({command} - {"PATH"}), "--help").stdout
+    listed = " ".join(re.findall(r"^ {2,6}(-.*?)(?:  |$)", usage, re.MULTILINE))
+    documented = set(re.findall(option, first_column(section(command))))
+    assert "--output FILE" in documented
+    assert documented | {"-h", "--help"} == set(re.findall(option, listed))
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_every_link_leads_somewhere_and_every_page_is_listed():
-    for page in PAGES:
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)", page.read_text()):
-            target = page.parent / path if path else page
-            assert target.exists(), f"{page.name} links to {path}"
-            assert not anchor or anchor in anchors(target), f"{page.name} links to {path}#{anchor}"
-    readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
-
-
-@needs("mpi")
-@unsanitized("a program must be built with the same one")
-def test_the_readmes_program_works(tmp_path):
-    [source] = re.findall(r"```c\n(.*?)```", PAGES[0].read_text(), re.DOTALL)
-    (tmp_path / "app.c").write_text(source)
-    subprocess.run([CONFIG["mpicc"], "-Wall", "-Werror", f"-I{SOURCE}/include", "app.c",
-                    f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lprofreduce"],
-                   cwd=tmp_path, check=True)
-    env = environment({"PROF_OUTPUT": "out"})
-    run = Run(start(mpirun(2) + ["./a.out"], tmp_path, env), tmp_path / "out")
-    assert run.status == 0 and run.regions["step/compute"]["ranks"] == 2
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_the_page_is_listed_and_its_links_and_paths_lead_somewhere(path):
+    text = path.read_text()
+    assert path == README or f"](docs/{path.name}) |" in README.read_text()
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)", text):
+        target = path.parent / name if name else path
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+    # Under lib/, an install has other files than the source.
+    named = re.findall(r"`((?:\.?ci|test|tools|packaging|lib(?=/\w+/[\w.]+\.[ch]`))/[\w./-]*)",
+                       text)
+    assert [name for name in named if not (SOURCE / name).exists()] == []

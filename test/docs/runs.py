@@ -1,0 +1,25 @@
+"""The made-up runs that the manual's commands read, under the names that it gives them."""
+
+from cli.profiles import SECOND, rank, region, save, save_lines, worked_run
+from findings.model import Model
+from harness import profreduce
+
+
+def killed(number):
+    place, seconds = ("io", 815) if number == 3 else ("halo", 812)
+    parts = [region("step", 900, open=True, open_ns=900 * SECOND),
+             region(place, seconds, 0, open=True, open_ns=seconds * SECOND)]
+    return rank(number, 64, parts, seconds=900, status="signal", signal="SIGTERM")
+
+
+def save_runs(directory):
+    out = directory / "out"
+    save(out, [{**each, "host": f"node{each['rank'] // 2}"} for each in worked_run()])
+    (out / "summary.json").write_text(profreduce(out, "--format", "json").stdout)
+    save(directory / "before", worked_run())
+    parts = [region("step", 6), region("compute", 4.2, 0), region("pack", 0.3, 0),
+             region("halo", 0.3, 0)]
+    save(directory / "after", [rank(number, 4, parts, seconds=6.1) for number in range(4)])
+    timed = Model(4).work("step/compute", [1, 2, 3, 4]).meet("step/halo/MPI_Sendrecv", 0.4)
+    save(directory / "timed", timed.work("step/halo", [0.1] * 4).files())
+    save_lines(directory / "killed", [killed(number) for number in range(64)])

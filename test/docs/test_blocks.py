@@ -1,0 +1,183 @@
+"""Every fenced block of the manual, tried as a reader would try it against a fresh install."""
+
+import concurrent.futures
+import json
+import re
+import shlex
+import shutil
+
+import pytest
+
+from docs.manual import BLOCKS, apply_additions, first, session
+from docs.runs import save_runs
+from harness import BUILD, CONFIG, SOURCE, Run, environment, mpirun, needs, start, unsanitized
+from languages.toolchain import STRICT, python_with, tool
+
+pytestmark = [needs("mpi", "cjson", "fortran"),
+              unsanitized("a plain program cannot load the library")]
+
+# Commands whose syntax alone is checked. The first few build profreduce, as the tests under
+# install/ and CI itself do; the others need a tool or a program that is not here.
+NOT_RUN = re.compile(r"(^|= *\S+ )(ci/|cmake |cpack |spack |srun |nsys |rocprofv3 |google-pprof "
+                     r"|flamegraph\.pl )|\./ocean")
+LINK = "$(pkg-config --cflags --libs {}) -Wl,-rpath,$(pkg-config --variable=libdir profreduce)"
+ADDITIONS = "architecture.md"  # Its blocks are changes to the source, and are tried together.
+
+
+class Reader:
+    """A shell in a directory of its own, with profreduce installed under its ~/.local."""
+
+    def __init__(self, home, name):
+        self.home, self.directory = home, home / name
+        self.directory.mkdir()
+
+    def write(self, name, text):
+        (self.directory / name).write_text(text)
+
+    def shell(self, script, status=0):
+        prefix = self.home / ".local"
+        libraries = next(prefix.glob("**/pkgconfig")).parent
+        setup = f"""PATH={shlex.quote(str(prefix))}/bin:$PATH
+            mpirun() {{ command {shlex.join(mpirun(1)[:-2])} "$@"; }}
+            mpicc() {{ command {shlex.quote(CONFIG["mpicc"])} "$@"; }}\n"""
+        env = environment({"HOME": self.home, "CMAKE_PREFIX_PATH": prefix,
+                           "PKG_CONFIG_PATH": libraries / "pkgconfig",
+                           "PYTHONPATH": prefix / "lib/python3/dist-packages"})
+        run = Run(start(["bash", "-ec", setup + script], self.directory, env),
+                  self.directory / "profile")
+        assert status is None or run.status == status, run.stdout + run.stderr
+        return run
+
+    def commands(self, script, status=0):
+        self.shell(f"bash -n -c {shlex.quote(script)}")
+        lines = script.replace("\\\n", "").splitlines()
+        return self.shell("\n".join(line for line in lines if not NOT_RUN.search(line)), status)
+
+    def profile(self, command, with_mpi):
+        """The program must record what it marks, and draw no warning but of a crowded machine."""
+        run = self.shell(f"PROF_OUTPUT=profile {'mpirun -n 2' if with_mpi else ''} {command}")
+        assert len(run.regions) > 1
+        assert [each for each in run.summary["warnings"] if "too_many" not in each["kind"]] == []
+
+
+def try_compiled(reader, block):
+    name, compiler, module = {"c": ("app.c", "mpicc", "profreduce"),
+                              "cpp": ("app.cpp", tool("c++"), "profreduce"),
+                              "fortran": ("app.f90", CONFIG["fc"], "profreduce-fortran")
+                              }[block.language]
+    reader.write(name, block.text)
+    command = f"{compiler} {shlex.join(STRICT)} {name}"
+    if "<hip/" in block.text:
+        found = re.search(r"HIP_INCLUDE_DIR:PATH=(/.*)", (BUILD / "CMakeCache.txt").read_text())
+        if not found:
+            pytest.skip("this build has no HIP")
+        reader.shell(f"{command} -fsyntax-only -D__HIP_PLATFORM_AMD__ -isystem {found[1]} "
+                     "$(pkg-config --cflags profreduce)")
+    else:
+        reader.shell(f"{command} -pthread -o app {LINK.format(module)}")
+        reader.profile("./app", "MPI_Init" in block.text)
+
+
+def try_python(reader, block):
+    compile(block.text, block.page, "exec")  # Even if a module that it needs is missing.
+    modules = set(re.findall(r"^(?:import|from) (\w+)", block.text, re.MULTILINE)) - {"profreduce"}
+    command = f"{python_with(*modules)} app.py"
+    reader.write("app.py", block.text)
+    if "profreduce.init" in block.text:
+        reader.profile(command, "mpi4py" in modules)
+    else:
+        save_runs(reader.directory)
+        printed = reader.shell(f"profreduce out --format hatchet -o profile.json; {command}").stdout
+        assert "compute" in printed
+
+
+def try_cmake(reader, block):
+    reader.write("CMakeLists.txt", block.text)
+    reader.write("app.c", first("marking.md", "c"))
+    configure = f"cmake -B build -G {shlex.quote(CONFIG['generator'])}"
+    if "add_subdirectory" in block.text:  # install/test_subproject builds one.
+        (reader.directory / "profreduce").symlink_to(SOURCE)
+        reader.shell(f"{configure} -DPROFREDUCE_{{MPI,CJSON,CUDA}}=OFF")
+    else:
+        reader.shell(f"{configure} -DMPI_C_COMPILER={CONFIG['mpicc']}; cmake --build build")
+
+
+def try_sh(reader, block):
+    save_runs(reader.directory)
+    reader.write("app.c", first("marking.md", "c"))
+    reader.write("app.f90", first("languages.md", "fortran"))
+    if "./app" in block.text:
+        reader.shell(f"mpicc app.c -o app {LINK.format('profreduce')}")
+    # A block may make several runs, where its reader would make one.
+    reader.commands(block.text.replace("prof-app-*/", "$(ls -d prof-app-*/ | head -n 1)"))
+
+
+def words(report):
+    """Those that do not depend on the machine or its speed."""
+    host = re.search(r"; on (\S+)", report)[1]
+    return [word for word in re.findall(r"[A-Za-z_]+", report.replace(host, ""))
+            if word not in {"s", "ms", "us", "ns", "KiB", "MiB", "under"}]
+
+
+def try_console(reader, block):
+    commands, shown = session(block)
+    if block.page == "README.md":
+        reader.write("app.c", first("README.md", "c"))
+        printed = reader.commands(commands).stderr
+        remaining = iter(words(printed))  # A crowded machine may add a warning.
+        assert [word for word in words(shown) if word not in remaining] == [], printed
+    else:
+        save_runs(reader.directory)
+        assert reader.commands(commands, status=None).stdout == shown
+
+
+def try_json(reader, block):
+    for document in block.text.splitlines() if block.language == "jsonl" else [block.text]:
+        assert isinstance(json.loads(document), dict)
+    if re.search('"profreduce-(rank|trace)"', block.text):
+        is_trace = block.language == "jsonl"
+        name = "trace-000001.ndjson" if is_trace else "rank-000001.json"
+        reader.write(name, block.text)
+        assert "step" in reader.shell(f"profreduce {'timeline' * is_trace} {name}").stdout
+
+
+TRIALS = {"c": try_compiled, "cpp": try_compiled, "fortran": try_compiled, "python": try_python,
+          "cmake": try_cmake, "sh": try_sh, "console": try_console, "json": try_json,
+          "jsonl": try_json}
+TRIED = [block for block in BLOCKS if block.language != "text" and
+         not (block.page == ADDITIONS and block.language in {"c", "diff"})]
+
+
+def label(block):
+    return f"{block.page}:{block.line}"
+
+
+@pytest.fixture(scope="module")
+def trials(request, tmp_path_factory):
+    """Those that were selected all start at once, since they mostly wait for mpirun."""
+    home = tmp_path_factory.mktemp("home")
+    install = Run(start(["cmake", "--install", BUILD, "--prefix", home / ".local"], None, None))
+    assert install.status == 0, install.stderr
+    chosen = [item.callspec.params["block"] for item in request.session.items
+              if item.function is test_block]
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        yield {block: pool.submit(TRIALS[block.language],
+                                  Reader(home, f"{block.page}-{block.line}"), block)
+               for block in chosen if block.language in TRIALS}
+
+
+@pytest.mark.parametrize("block", TRIED, ids=label)
+def test_block(trials, block):
+    assert block.language in TRIALS, "name a language that is tried, or text for a picture"
+    trials[block].result()
+
+
+def test_the_worked_additions_fit_the_source(tmp_path):
+    for name in "lib", "tools":
+        shutil.copytree(SOURCE / name, tmp_path / name)
+    sources = [file for file in apply_additions(ADDITIONS, tmp_path) if file.suffix == ".c"]
+    assert {"schedstat.c", "outline.c", "lifecycle.c"} < {file.name for file in sources}
+    run = Run(start([CONFIG["cc"], "-fsyntax-only", "-Wall", "-Wextra", "-Wmissing-prototypes",
+                     "-Werror", "-D_GNU_SOURCE", '-DPROFR_VERSION=""', "-Ilib",
+                     f"-I{SOURCE}/include", *sources], tmp_path, None))
+    assert run.status == 0, run.stderr
