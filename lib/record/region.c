@@ -22,20 +22,13 @@ INLINE bool must_follow(const profr_thread *self, unsigned variant)
     return variant & OPENMP && self->role == PROFR_ROLE_WORKER && profr_context_is_stale(self);
 }
 
-/* Apart, so that only the thread which asks OpenMP pays for saving a register around the call. */
-__attribute__((noinline)) static profr_scope tell_workers(const profr_place *place)
-{
-    profr_context_entered(place);
-    return (uintptr_t)place->name;
-}
-
 INLINE profr_scope enter(profr_thread *self, profr_place *place, unsigned variant)
 {
     if (RARELY(--place->countdown < 0))
         return profr_detour_enter(self, place);
     profr_place_open(self, place, ticks(variant));
-    if (variant & OPENMP && self->role == PROFR_ROLE_FORKER)
-        return tell_workers(place);
+    if (variant & OPENMP && !RARELY(self->role != PROFR_ROLE_FORKER))
+        profr_context_entered(place);
     return (uintptr_t)place->name;
 }
 
