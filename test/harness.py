@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import shutil
 import signal
 import subprocess
 
@@ -17,10 +18,17 @@ MPICH = "mpich" in CONFIG["mpi_libraries"] or "mpich" in CONFIG["mpi_include"]
 COMMAND = BUILD / "bin" / "profreduce"
 # MPICH's UCX takes SIGHUP and the faults as it loads, even in a program that never starts MPI.
 UCX_TAKES_NO_SIGNAL = {"UCX_ERROR_SIGNALS": "", "UCX_DEBUG_SIGNO": "0"}
+# Looking for devices, which a job on one host does not use, is over a quarter of its start.
+HWLOC_SEEKS_NO_DEVICE = {"HWLOC_COMPONENTS": "-linuxio", "HWLOC_PLUGINS_PATH": os.devnull}
+
+# A shell starts its background jobs with these ignored, which the programs would inherit.
+for inherited in signal.SIGINT, signal.SIGHUP:
+    if signal.getsignal(inherited) == signal.SIG_IGN:
+        signal.signal(inherited, lambda *_: None)
 
 
 def needs(*features):
-    """A mark that skips a test in a build without one of mpi, cjson, papi, hwloc, cuda, hip."""
+    """A mark that skips a test in a build without one of these dependencies, such as mpi."""
     absent = sorted(set(features) - FEATURES)
     return pytest.mark.skipif(bool(absent), reason=f"this build has no {', '.join(absent)}")
 
@@ -37,6 +45,11 @@ def program(name):
     return BUILD / "test" / "bin" / name
 
 
+def tool(name):
+    """A program of this machine's. Without it the test is skipped."""
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
 def environment(settings=None, uses_mpi=False):
     """This process's environment with only the given PROF_ settings; None unsets a variable."""
     result = {key: value for key, value in os.environ.items() if not key.startswith("PROF_")}
@@ -46,6 +59,7 @@ def environment(settings=None, uses_mpi=False):
                   UCX_TLS="self,sm", HYDRA_IFACE="lo")
     if uses_mpi:
         result["ASAN_OPTIONS"] = "detect_leaks=0"  # Open MPI leaks from unloaded components.
+        result.update(HWLOC_SEEKS_NO_DEVICE)
     else:
         result.update(UCX_TAKES_NO_SIGNAL)
     result.update(settings or {})
@@ -84,6 +98,12 @@ class Run:
     def regions(self):
         return regions(self.summary)
 
+    @property
+    def calls(self):
+        """The calls of each path, over all ranks and threads."""
+        return {path: region["metrics"]["calls"]["sum"] for path, region in self.regions.items()
+                if path}
+
     def metric(self, path, name="wall"):
         return self.regions[path]["metrics"].get(name)
 
@@ -103,19 +123,26 @@ def regions(summary):
     return {"/".join(region["path"]): region for region in summary["regions"]}
 
 
-def launch(directory, name, *arguments, ranks=None, status=0, timeout=120, **settings):
-    """Runs a test program in `directory`, under mpirun if `ranks` is given, with its profile in
+def execute(directory, *words, ranks=None, uses_mpi=False, status=0, timeout=120, **settings):
+    """Runs any command in `directory`, under mpirun if `ranks` is given, with its profile in
     directory/out. Keywords are environment variables. status=None accepts any exit status."""
-    output = directory / "out"
-    words = (mpirun(ranks) if ranks else []) + [program(name), *arguments]
-    env = environment({"PROF_OUTPUT": output, **settings}, uses_mpi=bool(ranks))
-    run = Run(start(words, directory, env), output, timeout)
-    assert status is None or run.status == status, run.stderr
+    output = directory and directory / "out"
+    env = environment({"PROF_OUTPUT": output, **settings}, uses_mpi or bool(ranks))
+    run = Run(start([*(mpirun(ranks) if ranks else []), *words], directory, env), output, timeout)
+    assert status is None or run.status == status, run.stdout + run.stderr
     return run
 
 
-def profreduce(*arguments, status=0, **settings):
-    """Runs the command."""
-    run = Run(start([COMMAND, *arguments], None, environment(settings)))
-    assert status is None or run.status == status, run.stderr
-    return run
+def launch(directory, name, *arguments, **options):
+    """Executes a test program."""
+    return execute(directory, program(name), *arguments, **options)
+
+
+def profreduce(*arguments, **options):
+    """Executes the command."""
+    return execute(None, COMMAND, *arguments, **options)
+
+
+def call(*words, **options):
+    """Executes a command that leaves no profile of interest, and gives what it printed."""
+    return execute(None, *words, **options).stdout

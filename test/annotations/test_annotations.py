@@ -15,11 +15,6 @@ def profile(directory, name, *arguments, **options):
     return launch(directory, COMMAND, "run", "--", program(name), *arguments, **options)
 
 
-def calls(run):
-    """Over all ranks, by path."""
-    return {path: region["metrics"]["calls"]["sum"] for path, region in run.regions.items() if path}
-
-
 def kinds(run):
     """Of the warnings that do not depend on the machine."""
     return {warning["kind"] for warning in run.summary["warnings"]} - {
@@ -29,8 +24,8 @@ def kinds(run):
 @needs("nvtx")
 def test_nvtx_ranges_give_a_finding_across_ranks(tmp_path):
     run = profile(tmp_path, "with_nvtx", "job", ranks=3)
-    assert calls(run) == {"early": 1, "MPI_Init": 1, "step": 3, "step/solve": 3,
-                          "step/MPI_Barrier": 3}
+    assert run.calls == {"early": 1, "MPI_Init": 1, "step": 3, "step/solve": 3,
+                         "step/MPI_Barrier": 3}
     assert ("imbalance", ["step", "solve"], 1) in [
         (each["kind"], each["path"], each.get("rank")) for each in run.summary["findings"]]
     assert kinds(run) == set()
@@ -42,7 +37,7 @@ def test_every_call_of_nvtx(tmp_path):
     pushed = ["ascii", "wide é世😀", "event", "registered", "registered wide"]
     paths = [names[:end] for names in [pushed, ["started", "wide", "event", "domain"]]
              for end in range(1, len(names) + 1)] + [pushed[:3] + ["(unnamed)"]]
-    assert calls(run) == {"/".join(path): 1 for path in paths}
+    assert run.calls == {"/".join(path): 1 for path in paths}
     assert kinds(run) == set() and not any(each.get("open") for each in run.regions.values())
     assert run.stdout == launch(tmp_path, "with_nvtx", "every_call").stdout
 
@@ -53,13 +48,13 @@ def test_nvtx_in_cpp(tmp_path):
     if run.status == 77:
         pytest.skip("this toolkit has no nvtx3.hpp")
     names = ["step", "transport", "movable", "plain", "MPI_Barrier"]
-    assert calls(run) == {"/".join(names[:end + 1]): 6 for end in range(5)}
+    assert run.calls == {"/".join(names[:end + 1]): 6 for end in range(5)}
     assert run.status == 0 and kinds(run) == set()
 
 
 @needs("nvtx")
 def test_no_call_is_lost_to_depth_or_to_threads_that_begin_together(tmp_path):
-    assert calls(profile(tmp_path, "with_nvtx", "threads")) == {"deep": 40000}
+    assert profile(tmp_path, "with_nvtx", "threads").calls == {"deep": 40000}
 
 
 @needs("nvtx")
@@ -68,13 +63,13 @@ def test_no_call_is_lost_to_depth_or_to_threads_that_begin_together(tmp_path):
     ("handed_over", 1, "overlapping_ranges"), ("domains", 3, "misnested_stop")])
 def test_ranges_that_do_not_nest_leave_the_others_right(tmp_path, way, odd_calls, warning):
     run = profile(tmp_path, "with_nvtx", way)
-    assert calls(run) == {"step": 3, "step/odd": odd_calls}
+    assert run.calls == {"step": 3, "step/odd": odd_calls}
     assert kinds(run) == {warning}
 
 
 def test_roctx_ranges_are_regions_and_still_reach_roctx(tmp_path):
     run = profile(tmp_path, "with_roctx", ranks=2)
-    assert calls(run) == {"step": 2, "step/halo": 4, "step/halo/MPI_Barrier": 4}
+    assert run.calls == {"step": 2, "step/halo": 4, "step/halo/MPI_Barrier": 4}
     alone = launch(tmp_path, "with_roctx", ranks=2).stdout
     assert "level 100" in alone and sorted(run.stdout.split()) == sorted(alone.split())
 
@@ -82,28 +77,28 @@ def test_roctx_ranges_are_regions_and_still_reach_roctx(tmp_path):
 @with_kokkos
 def test_kokkos_regions_and_kernels_with_no_added_fence(tmp_path):
     run = profile(tmp_path, "with_kokkos", ranks=2)
-    assert calls(run) == dict.fromkeys(
+    assert run.calls == dict.fromkeys(
         ["step", "step/fill", "step/offsets", "step/norm", "step/MPI_Allreduce"], 6)
     assert run.stdout == launch(tmp_path, "with_kokkos", ranks=2).stdout
     other = profile(tmp_path, "with_kokkos", ranks=2,
                     KOKKOS_PROFILE_LIBRARY=program("kokkos_tool_double.so"))
-    assert calls(other) == {"MPI_Allreduce": 6} and other.stdout != run.stdout
+    assert other.calls == {"MPI_Allreduce": 6} and other.stdout != run.stdout
 
 
 @needs("nvtx")
 def test_a_region_is_forwarded_and_a_range_received_but_neither_both(tmp_path):
     run = profile(tmp_path, "with_both", PROF_FORWARD="auto,roctx,caliper")
-    assert calls(run) == {"own": 1, "own/nvtx": 1, "own/nvtx/roctx": 1}
+    assert run.calls == {"own": 1, "own/nvtx": 1, "own/nvtx/roctx": 1}
     assert run.stdout.splitlines() == ["push own", "push roctx", "pop", "pop"]
     assert kinds(run) == set()
     run = profile(tmp_path, "with_both", PROF_FORWARD="nvtx")
-    assert len(calls(run)) == 3 and kinds(run) == {"forward_unavailable"}
+    assert len(run.calls) == 3 and kinds(run) == {"forward_unavailable"}
 
 
 @needs("nvtx")
 def test_another_nvtx_tool_keeps_its_ranges_and_gets_the_regions(tmp_path):
     run = profile(tmp_path, "with_both", NVTX_INJECTION64_PATH=program("nvtx_listener.so"))
-    assert calls(run) == {"own": 1, "own/roctx": 1}
+    assert run.calls == {"own": 1, "own/roctx": 1}
     assert run.stdout.count("nvtx push") == run.stdout.count("nvtx push own") == 1
 
 

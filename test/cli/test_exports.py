@@ -23,11 +23,6 @@ FLAMEGRAPH = shutil.which("flamegraph.pl") or "/usr/share/perl5/Devel/NYTProf/fl
 
 
 @pytest.fixture
-def worked(tmp_path):
-    return save(tmp_path / "run", worked_run())
-
-
-@pytest.fixture
 def awkward(tmp_path):
     return save(tmp_path, [rank(0, 1, [region(name, 1) for name in AWKWARD], seconds=len(AWKWARD))])
 

@@ -12,11 +12,6 @@ pytestmark = harness.needs("cjson")
 
 
 @pytest.fixture
-def worked(tmp_path):
-    return save(tmp_path / "run", worked_run())
-
-
-@pytest.fixture
 def expected(worked):
     return summary(worked)
 

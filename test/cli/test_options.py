@@ -7,14 +7,9 @@ import subprocess
 import pytest
 
 import harness
-from cli.profiles import rank, region, regions, save, save_lines, table, text, worked_run
+from cli.profiles import rank, region, regions, save, save_lines, table, text
 
 pytestmark = harness.needs("cjson")
-
-
-@pytest.fixture
-def worked(tmp_path):
-    return save(tmp_path / "run", worked_run())
 
 
 @pytest.mark.parametrize("options, names", [

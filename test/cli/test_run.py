@@ -7,9 +7,9 @@ import signal
 import subprocess
 
 import pytest
-from harness import (BUILD, COMMAND, CONFIG, UCX_TAKES_NO_SIGNAL, environment, needs, profreduce,
-                     program)
-from running import compile_with, foreign, job, profiled
+from harness import (BUILD, COMMAND, CONFIG, UCX_TAKES_NO_SIGNAL, call, environment, needs,
+                     profreduce, program)
+from running import foreign, job, profiled
 
 pytestmark = needs("cjson")
 
@@ -71,7 +71,7 @@ def test_a_wrong_call_is_refused_with_its_cause(tmp_path, words, status, complai
 @pytest.mark.parametrize("option", ["-static", "-static-pie"])
 def test_a_static_program_is_named_once_and_still_runs(tmp_path, option):
     (tmp_path / "fixed.c").write_text("int main(void) { return 7; }")
-    compile_with(CONFIG["cc"], "-fPIE", option, tmp_path / "fixed.c", "-o", tmp_path / "fixed")
+    call(CONFIG["cc"], "-fPIE", option, tmp_path / "fixed.c", "-o", tmp_path / "fixed")
     [message] = profiled(tmp_path, "fixed", status=7, PATH=f"/nowhere:{tmp_path}").messages
     assert "fixed is linked statically" in message
     assert not profiled(tmp_path, "./fixed", status=7, PMI_RANK=1, PMI_SIZE=2).stderr

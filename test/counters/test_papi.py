@@ -6,7 +6,7 @@ import pytest
 
 from counters.counting import (CLOCK, FAULTS, assert_faults, estimated, needs_event,
                                processor, total, unavailable, with_openmp)
-from harness import FEATURES, Run, environment, launch, mpirun, needs, program, start
+from harness import FEATURES, execute, launch, mpirun, needs, program
 
 software = needs_event(FAULTS)
 SWITCHES = "perf::CONTEXT-SWITCHES"
@@ -175,10 +175,8 @@ def test_an_event_on_some_ranks_only_is_reduced_over_those(tmp_path):
     for counters, rest in (4, [":", "-n", "1"]), (0, []):
         words += ["env", *(f"{key}={value}" for key, value in processor(counters).items()),
                   program("counted_ranks"), *rest]
-    settings = {"PROF_OUTPUT": tmp_path, "PROF_METRICS": f"perf::CYCLES,{FAULTS}",
-                "OMP_NUM_THREADS": 2}
-    run = Run(start(words, tmp_path, environment(settings, uses_mpi=True)), tmp_path)
-    assert run.status == 0, run.stderr
+    run = execute(tmp_path, *words, uses_mpi=True, PROF_METRICS=f"perf::CYCLES,{FAULTS}",
+                  OMP_NUM_THREADS=2)
     cycles = run.metric("team", "perf::CYCLES")
     assert cycles["ranks"] == 2 and cycles["min"] > 15e6
     assert run.metric("team/pages", FAULTS)["ranks"] == 3

@@ -7,8 +7,8 @@ import socket
 import pytest
 
 from counters.counting import with_openmp
-from harness import (CONFIG, FEATURES, MPICH, Run, environment, launch, mpirun, needs, program,
-                     start)
+from harness import (CONFIG, FEATURES, HWLOC_SEEKS_NO_DEVICE, MPICH, execute, launch, mpirun, needs,
+                     program)
 
 KINDS = {"too_many_ranks", "shared_cores", "too_many_threads"}
 CPUS = sorted(os.sched_getaffinity(0))
@@ -19,16 +19,10 @@ def synthetic(description):
     return {"HWLOC_SYNTHETIC": description, "HWLOC_THISSYSTEM": 1}
 
 
-def bound(directory, words, uses_mpi=False, **settings):
-    env = environment({"PROF_OUTPUT": directory, **settings}, uses_mpi)
-    run = Run(start(words, directory, env), directory)
-    assert run.status == 0, run.stderr
-    return run
-
-
 def under_mpirun(directory, options, threads=1):
-    words = [CONFIG["mpiexec"], *options.split(), program("counted_ranks")]
-    return bound(directory, words, uses_mpi=True, OMP_NUM_THREADS=threads)
+    """With hwloc whole, as users have it."""
+    return execute(directory, CONFIG["mpiexec"], *options.split(), program("counted_ranks"),
+                   uses_mpi=True, OMP_NUM_THREADS=threads, **dict.fromkeys(HWLOC_SEEKS_NO_DEVICE))
 
 
 def cure(run, kind):
@@ -71,7 +65,7 @@ def test_a_rank_records_this_machine(tmp_path):
 def test_a_binding_is_told_in_cores_and_not_in_hardware_threads(tmp_path, cpus, description, cores,
                                                                 packages, nodes):
     words = ["taskset", "-c", cpus, program("counted_work")]
-    facts = bound(tmp_path, words, **synthetic(description)).rank_file()
+    facts = execute(tmp_path, *words, **synthetic(description)).rank_file()
     assert (facts["cores"], facts["packages"], facts["numa_nodes"]) == (cores, packages, nodes)
 
 
@@ -86,7 +80,7 @@ def test_another_machine_s_topology_or_none_gives_no_binding(tmp_path):
 @two_cpus
 def test_threads_confined_to_one_core_get_a_warning(tmp_path):
     words = ["taskset", "-c", "0", program("counted_work"), "team"]
-    run = bound(tmp_path, words, **synthetic("core:8 pu:1"))
+    run = execute(tmp_path, *words, **synthetic("core:8 pu:1"))
     assert mistakes(run) == ["too_many_threads"]
 
 

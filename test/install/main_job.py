@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import CONFIG, SOURCE, Run, environment, mpirun, start
+from harness import CONFIG, SOURCE, execute
 
 
 def configuration(directory, *options):
@@ -12,11 +12,8 @@ def configuration(directory, *options):
             f"-DCMAKE_C_COMPILER={CONFIG['cc']}", f"-DMPI_C_COMPILER={CONFIG['mpicc']}", *options]
 
 
-def run_job(directory, *words, **settings):
-    env = environment({"PROF_OUTPUT": directory / "out", **settings})
-    run = Run(start([*mpirun(3), *words], directory, env), directory / "out")
-    assert run.status == 0, run.stderr
-    return run
+def run_job(directory, *words):
+    return execute(directory, *words, ranks=3)
 
 
 def assert_names_the_slow_rank(run):

@@ -1,17 +1,15 @@
 """The public headers under strict flags, in each language and compiler."""
 
 import re
-import shutil
 
 import pytest
 
-from harness import BUILD, CONFIG, SOURCE, needs, unsanitized
+from compiling import INCLUDE, LIBRARY, MPI_HEADERS, STRICT, plain_build
+from harness import SOURCE, call, needs, tool
 
 HERE = SOURCE / "test" / "install"
-STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Werror", f"-I{SOURCE}/include"]
-LIBRARY = [f"-L{BUILD}/lib", "-lprofreduce", f"-Wl,-rpath,{BUILD}/lib"]
 
-pytestmark = unsanitized("a plain program cannot load the library")
+pytestmark = plain_build
 each_family = pytest.mark.parametrize("family", ["gcc", "clang"])
 enabled_and_not = pytest.mark.parametrize("switch", ["-UPROF_DISABLE", "-DPROF_DISABLE"])
 
@@ -19,9 +17,7 @@ enabled_and_not = pytest.mark.parametrize("switch", ["-UPROF_DISABLE", "-DPROF_D
 def compiler(family, standard):
     language = "c++" if "++" in standard else "c"
     name = family if language == "c" else {"gcc": "g++", "clang": "clang++"}[family]
-    if not shutil.which(name):
-        pytest.skip(f"{name} is not installed")
-    return [name, f"-std={standard}", *STRICT, "-x", language]
+    return [tool(name), f"-std={standard}", *STRICT, "-Wshadow", INCLUDE, "-x", language]
 
 
 def test_no_macro_is_left_out():
@@ -35,7 +31,7 @@ def test_no_macro_is_left_out():
 @pytest.mark.parametrize("optimisation", ["-O0", "-O2"])
 @pytest.mark.parametrize("standard", ["c99", "c11", "gnu17", "c++11", "c++20"])
 @each_family
-def test_macros(call, tmp_path, family, standard, optimisation, switch):
+def test_macros(tmp_path, family, standard, optimisation, switch):
     call(*compiler(family, standard), optimisation, switch, "-fopenmp", HERE / "macros.c",
          *(LIBRARY if switch.startswith("-U") else []), "-o", tmp_path / "macros")
     assert call(tmp_path / "macros", PROF_OUTPUT=tmp_path / "out") == "done\n"
@@ -46,16 +42,15 @@ def test_macros(call, tmp_path, family, standard, optimisation, switch):
 @enabled_and_not
 @pytest.mark.parametrize("standard", ["c99", "c++11"])
 @each_family
-def test_mpi_macro(call, tmp_path, family, standard, switch):
-    mpi = [f"-isystem{path}" for path in CONFIG["mpi_include"].split(";") if path]
-    call(*compiler(family, standard), switch, *mpi, "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX",
+def test_mpi_macro(tmp_path, family, standard, switch):
+    call(*compiler(family, standard), switch, *MPI_HEADERS,
          "-c", HERE / "macros_mpi.c", "-o", tmp_path / "mpi.o")
     wanted = re.findall(r"\w*profr_\w+", call("nm", "--undefined-only", tmp_path / "mpi.o"))
     assert wanted == (["profr_init_comm"] if switch.startswith("-U") else [])
 
 
 @each_family
-def test_scopes_of_an_inline_function_stay_apart_across_files(call, tmp_path, family):
+def test_scopes_of_an_inline_function_stay_apart_across_files(tmp_path, family):
     words = [*compiler(family, "c++11"), "-O2", HERE / "shared_inline.cpp"]
     call(*words, "-DSECOND_FILE", "-c", "-o", tmp_path / "second.o")
     call(*words, "-x", "none", tmp_path / "second.o", *LIBRARY, "-o", tmp_path / "both")

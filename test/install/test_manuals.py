@@ -2,11 +2,10 @@
 
 import re
 import shlex
-import shutil
 
 import pytest
 
-from harness import BUILD, COMMAND, SOURCE, needs, profreduce
+from harness import BUILD, COMMAND, SOURCE, call, needs, profreduce, tool
 
 with_command = needs("cjson")
 
@@ -70,14 +69,12 @@ def test_the_api_page_has_the_headers_macros_and_prototypes():
 
 
 @pytest.mark.parametrize("section", [1, 3])
-def test_the_pages_are_well_formed(call, section):
-    if not shutil.which("mandoc"):
-        pytest.skip("mandoc is not installed")
-    assert call("mandoc", "-T", "lint", "-W", "warning", BUILD / f"profreduce.{section}") == ""
+def test_the_pages_are_well_formed(section):
+    assert call(tool("mandoc"), "-Tlint", "-Wwarning", BUILD / f"profreduce.{section}") == ""
 
 
 @pytest.fixture
-def complete(call, tmp_path):
+def complete(tmp_path):
     """What Tab offers at the end of a line, whose words are split as the shell would split them."""
     (tmp_path / "different run").mkdir()
 

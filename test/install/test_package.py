@@ -1,34 +1,27 @@
 """An install, moved to another place, serves a project that has never seen our tree."""
 
-import json
 import re
 import shlex
 import shutil
 
 import pytest
 
-from harness import (BUILD, CONFIG, FEATURES, SOURCE, Run, environment, needs, regions, start,
-                     unsanitized)
+from compiling import installed, moved_install, plain_build
+from harness import BUILD, CONFIG, FEATURES, SOURCE, call, execute, needs
 from install.main_job import assert_names_the_slow_rank, run_job
 
-pytestmark = unsanitized("a plain program cannot load the library")
+pytestmark = plain_build
 
 
 @pytest.fixture(scope="module")
-def prefix(call, tmp_path_factory):
+def prefix(tmp_path_factory):
     top = tmp_path_factory.mktemp("install")
-    call("cmake", "--install", BUILD, "--prefix", top / "first")
     shutil.copytree(SOURCE / "test" / "install" / "consumer", top / "consumer")
-    return (top / "first").rename(top / "moved here")
-
-
-def installed(prefix, name):
-    [path] = prefix.rglob(name)
-    return path
+    return moved_install(top)
 
 
 @pytest.fixture(scope="module")
-def by_cmake(call, prefix):
+def by_cmake(prefix):
     build = prefix.parent / "build"
     call("cmake", "-S", prefix.parent / "consumer", "-B", build, "-G", CONFIG["generator"],
          f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_C_COMPILER={CONFIG['cc']}")
@@ -37,7 +30,7 @@ def by_cmake(call, prefix):
 
 
 @pytest.fixture(scope="module")
-def by_pkg_config(call, prefix):
+def by_pkg_config(prefix):
     flags = call("pkg-config", "--cflags", "--libs", "profreduce",
                  PKG_CONFIG_PATH=installed(prefix, "profreduce.pc").parent)
     call(CONFIG["cc"], prefix.parent / "consumer" / "consumer.c", *shlex.split(flags),
@@ -46,12 +39,10 @@ def by_pkg_config(call, prefix):
 
 
 @pytest.mark.parametrize("route", ["by_cmake", "by_pkg_config"])
-def test_a_program_builds_and_runs(call, prefix, request, route, tmp_path):
+def test_a_program_builds_and_runs(prefix, request, route, tmp_path):
     consumer = request.getfixturevalue(route)
     assert f"=> {prefix}/" in call("ldd", consumer)
-    call(consumer, PROF_OUTPUT=tmp_path)
-    summary = json.loads((tmp_path / "summary.json").read_text())
-    assert regions(summary)["step"]["metrics"]["calls"]["sum"] == 3
+    assert execute(tmp_path, consumer).calls["step"] == 3
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +50,7 @@ def static_by_cmake(by_cmake):
     return by_cmake.with_name("static_consumer")
 
 
-def link_statically(call, prefix, compiler, source, program):
+def link_statically(prefix, compiler, source, program):
     flags = call("pkg-config", "--static", "--cflags", "--libs", "profreduce",
                  PKG_CONFIG_PATH=installed(prefix, "profreduce.pc").parent)
     call(compiler, source, installed(prefix, "libprofreduce.a"), "-Wl,--as-needed",
@@ -68,64 +59,61 @@ def link_statically(call, prefix, compiler, source, program):
 
 
 @pytest.fixture(scope="module")
-def static_by_pkg_config(call, prefix):
-    return link_statically(call, prefix, CONFIG["cc"], prefix.parent / "consumer" / "consumer.c",
+def static_by_pkg_config(prefix):
+    return link_statically(prefix, CONFIG["cc"], prefix.parent / "consumer" / "consumer.c",
                            prefix.parent / "static_pc")
 
 
 @pytest.mark.parametrize("route", ["static_by_cmake", "static_by_pkg_config"])
-def test_a_program_holds_the_static_library(call, request, route, tmp_path):
+def test_a_program_holds_the_static_library(request, route, tmp_path):
     consumer = request.getfixturevalue(route)
     assert "libprofreduce" not in call("readelf", "--dynamic", consumer)
-    call(consumer, PROF_OUTPUT=tmp_path)
-    summary = json.loads((tmp_path / "summary.json").read_text())
-    assert regions(summary)["step"]["metrics"]["calls"]["sum"] == 3
+    assert execute(tmp_path, consumer).calls["step"] == 3
 
 
 @needs("mpi")
-def test_the_static_library_reduces_across_ranks(call, prefix, tmp_path):
-    job = link_statically(call, prefix, CONFIG["mpicc"], SOURCE / "test/install/job/job.c",
+def test_the_static_library_reduces_across_ranks(prefix, tmp_path):
+    job = link_statically(prefix, CONFIG["mpicc"], SOURCE / "test/install/job/job.c",
                           tmp_path / "job")
     assert_names_the_slow_rank(run_job(tmp_path, job))
 
 
 def test_a_static_program_on_the_path_looks_for_plugins_beside_itself(static_by_cmake, tmp_path):
-    env = environment({"PATH": static_by_cmake.parent, "PROF_GPU": "hip", "PROF_OUTPUT": tmp_path})
-    run = Run(start([static_by_cmake.name], tmp_path, env))
+    run = execute(tmp_path, static_by_cmake.name, PATH=static_by_cmake.parent, PROF_GPU="hip")
     assert f"{static_by_cmake.parent}/profreduce/gpu-hip.so" in run.stderr
 
 
 def test_cmake_refuses_both_libraries_in_one_program(prefix, by_cmake):
-    run = Run(start(["cmake", by_cmake.parent, "-DALSO=profreduce::prof"], None, environment()))
-    assert run.status != 0 and "PROFREDUCE_LINKAGE" in run.stderr
+    run = execute(None, "cmake", by_cmake.parent, "-DALSO=profreduce::prof", status=1)
+    assert "PROFREDUCE_LINKAGE" in run.stderr
 
 
-def test_the_static_library_takes_no_name_from_its_program(call, prefix):
+def test_the_static_library_takes_no_name_from_its_program(prefix):
     symbols = call("nm", "--extern-only", "--defined-only", "--portability",
                    installed(prefix, "libprofreduce.a"))
     strong = re.findall(r"^(\S+) [BDRT] ", symbols, re.MULTILINE)
     assert "profr_init" in strong and [name for name in strong if name[:6] != "profr_"] == []
 
 
-def test_the_soname_has_the_major_version(call, prefix):
+def test_the_soname_has_the_major_version(prefix):
     assert "soname: [libprofreduce.so.0]" in call("readelf", "--dynamic",
                                                   installed(prefix, "libprofreduce.so"))
 
 
 @needs("cjson")
-def test_the_installed_command_reads_its_profile(call, prefix, by_cmake, tmp_path):
+def test_the_installed_command_reads_its_profile(prefix, by_cmake, tmp_path):
     call(by_cmake, PROF_OUTPUT=tmp_path)
     assert call(prefix / "bin" / "profreduce", tmp_path) == (tmp_path / "summary.txt").read_text()
 
 
-def test_nothing_points_back_to_where_it_came_from(call, prefix):
+def test_nothing_points_back_to_where_it_came_from(prefix):
     texts = [path.read_text() for kind in ["*.cmake", "*.pc"] for path in prefix.rglob(kind)]
     texts += [call("readelf", "--dynamic", path) for path in prefix.rglob("*.so")]
     for origin in [SOURCE, BUILD, prefix.parent / "first"]:
         assert not any(f"{origin}/" in text for text in texts)
 
 
-def test_the_library_exports_what_the_headers_declare_and_no_more(call, prefix):
+def test_the_library_exports_what_the_headers_declare_and_no_more(prefix):
     headers = ["prof.h", "prof_mpi.h"] if "mpi" in FEATURES else ["prof.h"]
     text = "".join(installed(prefix, header).read_text() for header in headers)
     for_bridges = ["record/mpi_calls", "record/mpi_shortcut", "runtime/launcher",

@@ -7,15 +7,13 @@ import shutil
 
 import pytest
 
-from harness import SOURCE, needs
+from harness import SOURCE, call, needs, tool
 from install.main_job import assert_names_the_slow_rank, configuration, run_job
 
 pytestmark = needs("mpi")
 
 
-def test_the_main_job_by_fetchcontent(call, tmp_path):
-    if not shutil.which("git"):
-        pytest.skip("git is not installed")
+def test_the_main_job_by_fetchcontent(tmp_path):
     # A repository of its own, so that what is tested is this tree and not its last commit.
     origin = tmp_path / "origin"
     for part in ["cmake", "include", "lib", "packaging", "tools"]:
@@ -23,7 +21,7 @@ def test_the_main_job_by_fetchcontent(call, tmp_path):
     for part in ["CMakeLists.txt", "LICENSE"]:
         shutil.copy(SOURCE / part, origin)
     for words in ["init -b main", "add .", "-c user.name=test -c user.email=test commit -m test"]:
-        call("git", "-C", origin, *words.split(), GIT_CONFIG_GLOBAL=os.devnull)
+        call(tool("git"), "-C", origin, *words.split(), GIT_CONFIG_GLOBAL=os.devnull)
 
     build = tmp_path / "build"
     call(*configuration(tmp_path, f"-DURL={origin.as_uri()}", "-DCMAKE_BUILD_TYPE=Debug",
@@ -35,7 +33,7 @@ def test_the_main_job_by_fetchcontent(call, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def builds(call, tmp_path_factory):
+def builds(tmp_path_factory):
     """The same project configured without us, and with us as a subdirectory."""
     directories = [tmp_path_factory.mktemp(name) for name in ["alone", "with_us"]]
     for directory, option in zip(directories, ["-DALONE=ON", f"-DTREE={SOURCE}"]):
@@ -72,7 +70,7 @@ def test_the_parents_code_gets_our_headers_and_no_flag(builds):
         r'"backtrace": \d+', "", json.dumps(alone))
 
 
-def test_the_parent_gets_no_test_example_or_package(call, builds):
+def test_the_parent_gets_no_test_example_or_package(builds):
     build = builds[1]
     assert "Total Tests: 0" in call("ctest", "--test-dir", build, "-N")
     assert [name for name in targets(build) if not name.startswith(("profr", "gpu-"))] == ["job"]

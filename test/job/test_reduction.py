@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import Run, environment, mpirun, needs, profreduce, program, start, unsanitized
+from harness import execute, mpirun, needs, profreduce, program, unsanitized
 from puppetry import assert_command_agrees, files, play, rank_files, summarised
 
 pytestmark = needs("mpi", "cjson")
@@ -113,7 +113,7 @@ def test_groups_report_apart_and_others_need_call_nothing(tmp_path):
 def only_rank_0_has(tmp_path, settings):
     script = [program("puppet_mpi"), *"mpi init +a +b -b -a finalize mpi_end".split()]
     words = mpirun(1) + ["env", *settings, *script, ":", "-n", "2", *script]
-    return Run(start(words, tmp_path, environment(uses_mpi=True)), tmp_path / "out")
+    return execute(tmp_path, *words, uses_mpi=True, PROF_OUTPUT=None)
 
 
 def test_rank_0s_settings_rule(tmp_path):

@@ -1,25 +1,20 @@
 """Real threads on the real clock."""
 
 import re
-import shutil
-import subprocess
 
 import pytest
 
-from harness import BUILD, SOURCE, Run, environment, start, unsanitized
+from compiling import INCLUDE, LIBRARY, plain_build
+from harness import SOURCE, call, execute, tool, unsanitized
 from puppetry import open_regions, play
 
 
-@unsanitized("the library cannot be linked to a program from another compiler")
+@plain_build
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_openmp_workers_sit_under_the_region_that_forked_them(tmp_path, compiler):
-    if not shutil.which(compiler):
-        pytest.skip(f"{compiler} is not installed")
-    subprocess.run([compiler, "-O2", "-fopenmp", f"-I{SOURCE}/include",
-                    SOURCE / "test/job/openmp.c", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib",
-                    "-lprofreduce", "-o", tmp_path / "openmp"], check=True)
-    output = tmp_path / "out"
-    run = Run(start([tmp_path / "openmp"], tmp_path, environment({"PROF_OUTPUT": output})), output)
+    call(tool(compiler), "-O2", "-fopenmp", INCLUDE, SOURCE / "test/job/openmp.c", *LIBRARY,
+         "-o", tmp_path / "openmp")
+    run = execute(tmp_path, "./openmp")
     assert {path: run.metric(path, "calls")["max"] for path in run.regions} == {
         "": 1, "solve": 1, "solve/work": 4, "step": 100, "step/inner": 100, "step/inner/work": 400,
         "step/work": 400, "work": 4, "late": 1, "late/first thread's": 1, "late/work": 3,

@@ -2,8 +2,9 @@
 
 import pytest
 
-from harness import BUILD, CONFIG, SOURCE, needs
-from languages.toolchain import HERE, INCLUDE, LIBRARY, STRICT, calls, plain_build, run, tool
+from compiling import INCLUDE, LIBRARY, MPI_HEADERS, STRICT, plain_build
+from harness import BUILD, SOURCE, needs, tool
+from languages.toolchain import HERE, run
 
 pytestmark = plain_build
 STANDARDS = [("g++", "c++11", "-O2"), ("g++", "c++20", "-O0"), ("clang++", "c++11", "-O0"),
@@ -31,7 +32,7 @@ def build_and_run(directory, setup, source, disabled=False):
 def test_functions_have_the_same_names_in_every_compiler(tmp_path, setup):
     done = build_and_run(tmp_path, setup, "functions.cpp")
     assert done.stdout == "done\n"
-    assert calls(done)["ns::Grid::at"] == 2
+    assert done.calls["ns::Grid::at"] == 2
 
 
 @each_compiler
@@ -39,7 +40,7 @@ def test_strings_and_views_are_names(tmp_path, setup):
     done = build_and_run(tmp_path, setup, "strings.cpp")
     kinds = ["pointer", "string", "view"]
     assert done.stdout == "3 1\n" * 3 + "1\n"
-    assert calls(done) == {
+    assert done.calls == {
         **{kind: 3 for kind in kinds}, **{f"{kind}/{kind}[1]": 1 for kind in kinds},
         "n" * 255: 1, "n" * 256: 1, "(unnamed)": 2, "1": 1, "x": 1, "y": 1, "array": 1,
         "fail": 1, "fail/depth 1": 1, "fail/depth 1/level[1]": 1, "caught": 1}
@@ -60,10 +61,9 @@ def test_nvcc_takes_all_headers_together(tmp_path):
     (tmp_path / "all.cpp").write_text(
         "".join(f'#include "{path}"\n' for path in sorted(headers)) +
         "void marked(std::string name) { PROF_INIT_COMM(MPI_COMM_SELF); PROF_START(name) }\n")
-    mpi = [f"-isystem={path}" for path in CONFIG["mpi_include"].split(";") if path]
     for words in [command("nvcc", "c++17", "-DPROF_DISABLE"),
                   [tool("nvcc"), INCLUDE, "-Xcompiler=" + ",".join(STRICT)]]:
-        run(tmp_path, *words, *mpi, "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-c", "all.cpp")
+        run(tmp_path, *words, *MPI_HEADERS, "-c", "all.cpp")
 
 
 @pytest.mark.parametrize("setup", [("gcc", "c99", "-xc"), ("clang", "c11", "-xc"),
@@ -72,5 +72,5 @@ def test_the_fugaku_dialect(tmp_path, setup):
     setup = (*setup, "-fopenmp")
     assert not build_and_run(tmp_path, setup, "fugaku.c", disabled=True).output.exists()
     done = build_and_run(tmp_path, setup, "fugaku.c")
-    assert calls(done) == {"all": 1, "all/solve": 1, "all/solve/sweep": 3, "all/output": 1}
+    assert done.calls == {"all": 1, "all/solve": 1, "all/solve/sweep": 3, "all/output": 1}
     assert done.regions["all/solve/sweep"]["threads"] == 3

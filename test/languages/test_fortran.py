@@ -1,11 +1,10 @@
 """The Fortran module."""
 
-import pathlib
-
 import pytest
 
+from compiling import INCLUDE, LIBRARY, STRICT, mpifort, plain_build
 from harness import BUILD, CONFIG, SOURCE, needs
-from languages.toolchain import HERE, INCLUDE, LIBRARY, STRICT, calls, plain_build, run, tool
+from languages.toolchain import HERE, run
 
 pytestmark = [plain_build, needs("fortran")]
 BUILT = [f"-I{BUILD}/lib/fortran", "-lprofreduce_fortran", *LIBRARY]
@@ -27,7 +26,7 @@ def whole_api(request, tmp_path_factory):
 
 
 def test_every_procedure(whole_api):
-    assert calls(whole_api) == {
+    assert whole_api.calls == {
         "shared name": 2, "shared name[10]": 1, "n[-9223372036854775807]": 1, "n[0]": 1,
         "(unnamed)": 1, "long" * 2000: 1, "stream": 2, "team": 1, "team/member": 3,
         "team/adopted": 1, "outer": 1, "outer/inner": 1}
@@ -50,15 +49,13 @@ def test_calls_allocate_nothing(tmp_path, module):
     done = build_and_run(tmp_path, *module, HERE / "no_allocation.f90",
                          *(LIBRARY if module else BUILT))
     assert done.stdout.split() == ["0", "1"]
-    assert calls(done)["short/short[7]"] == 1001
+    assert done.calls["short/short[7]"] == 1001
 
 
 @needs("mpi")
 def test_communicators_of_mpi_and_mpi_f08(tmp_path):
-    mpicc = pathlib.Path(CONFIG["mpicc"])
-    wrapper = tool(mpicc.with_name(mpicc.name.replace("mpicc", "mpifort")))
-    run(tmp_path, wrapper, HERE / "communicators.f90", *BUILT, "-o", "program")
+    run(tmp_path, mpifort(), HERE / "communicators.f90", *BUILT, "-o", "program")
     done = run(tmp_path, tmp_path / "program", ranks=4)
     for group, name in enumerate(["by type", "by handle"]):
         done.output = tmp_path / "out" / f"group-{group}"
-        assert done.summary["run"]["ranks"] == 2 and calls(done) == {name: 2}
+        assert done.summary["run"]["ranks"] == 2 and done.calls == {name: 2}

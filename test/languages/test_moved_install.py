@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
-from harness import BUILD, CONFIG, FEATURES, SOURCE, needs
-from languages.toolchain import HERE, calls, mpi4py_has_our_mpi, plain_build, python_with, run, tool
+from compiling import installed, moved_install, plain_build
+from harness import CONFIG, FEATURES, SOURCE, needs, tool
+from languages.toolchain import HERE, mpi4py_has_our_mpi, python_with, run
 
 pytestmark = plain_build
 CPP_CALLS = {"grid::Solver::cycle/smooth velocity/level[2]": 1, "grid::Solver::cycle": 2}
@@ -18,13 +19,11 @@ each_example = pytest.mark.parametrize("language, source, package, expected", [
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    top = tmp_path_factory.mktemp("languages")
-    run(top, "cmake", "--install", BUILD, "--prefix", top / "first")
-    return (top / "first").rename(top / "moved here")
+    return moved_install(tmp_path_factory.mktemp("languages"))
 
 
 def directory_of(prefix, name):
-    return next(prefix.rglob(name)).parent
+    return installed(prefix, name).parent
 
 
 def by_cmake(prefix, project, directory):
@@ -36,7 +35,7 @@ def by_cmake(prefix, project, directory):
 
 def check(prefix, program, expected):
     assert f"=> {prefix}/" in run(program.parent, "ldd", program).stdout
-    assert expected.items() <= calls(run(program.parent, program)).items()
+    assert expected.items() <= run(program.parent, program).calls.items()
 
 
 def by_pkg_config(prefix, directory, package, compiler, *sources):
@@ -93,5 +92,5 @@ def test_a_python_driver_a_cpp_solver_and_a_fortran_kernel_nest(prefix, tmp_path
     done = run_python(prefix, tmp_path, "project/driver.py", tmp_path / "libsolver.so", *modules,
                       ranks=ranks)
     steps = 3 * (ranks or 1)
-    assert calls(done) == {"step": steps, "step/flow::Solver::solve": steps,
-                           "step/flow::Solver::solve/kernel": 2 * steps}
+    assert done.calls == {"step": steps, "step/flow::Solver::solve": steps,
+                          "step/flow::Solver::solve/kernel": 2 * steps}

@@ -6,8 +6,9 @@ import textwrap
 
 import pytest
 
+from compiling import plain_build
 from harness import needs, profreduce
-from languages.toolchain import HERE, calls, mpi4py_has_our_mpi, plain_build, python_with, run
+from languages.toolchain import HERE, mpi4py_has_our_mpi, python_with, run
 
 pytestmark = plain_build
 
@@ -19,8 +20,8 @@ def script(directory, text, *modules, options=(), **settings):
 
 def test_every_function(tmp_path):
     done = run(tmp_path, python_with(), HERE / "whole_api.py")
-    assert calls(done) == {"Solver.solve": 1, "recursive": 5, "level[3]": 2, "stream": 1,
-                           'level[3]/größe "\\udcff"': 1, "threads": 1, "threads/worker": 1}
+    assert done.calls == {"Solver.solve": 1, "recursive": 5, "level[3]": 2, "stream": 1,
+                          'level[3]/größe "\\udcff"': 1, "threads": 1, "threads/worker": 1}
     assert done.metric("Solver.solve", "items")["sum"] == 2 ** 40
     assert done.summary["metadata"] == {"cells": "64"}
     assert done.stderr.count("time per rank") == 2
@@ -56,7 +57,7 @@ def test_the_run_ends_with_the_interpreter(tmp_path, ending, exit_status, status
         with profreduce.region("work"):
             {ending}
         """, status=exit_status)
-    assert calls(done) == {"work": 1, "at exit": 1} and done.rank_file()["status"] == status
+    assert done.calls == {"work": 1, "at exit": 1} and done.rank_file()["status"] == status
 
 
 INTERRUPTED = """
@@ -76,7 +77,7 @@ INTERRUPTED = """
 def test_ctrl_c_can_be_caught_and_the_run_goes_on(tmp_path):
     done = script(tmp_path, INTERRUPTED.format(caught="KeyboardInterrupt"))
     assert done.stdout == "interrupted\n" * 2
-    assert calls(done) == {"waiting": 2} and done.rank_file()["status"] == "complete"
+    assert done.calls == {"waiting": 2} and done.rank_file()["status"] == "complete"
 
 
 def test_ctrl_c_that_is_not_caught_leaves_a_profile(tmp_path):
@@ -104,7 +105,7 @@ def test_an_mpi4py_for_another_mpi_costs_only_the_reduction(tmp_path):
             MPI.COMM_WORLD.Barrier()
         profreduce.finalize()
         """, "mpi4py")
-    assert calls(done) == {"work": 1} and done.stderr.count("built for another MPI") == 1
+    assert done.calls == {"work": 1} and done.stderr.count("built for another MPI") == 1
 
 
 @needs("mpi")
@@ -126,7 +127,7 @@ def test_mpi4py_communicators_and_no_finalize(tmp_path):
     for output, name, ranks in [("out/group-0", "half[0]", 2), ("out/group-1", "half[1]", 1),
                                 ("world", "world", 3)]:
         done.output = tmp_path / output
-        assert done.summary["run"]["ranks"] == ranks and calls(done) == {name: ranks}
+        assert done.summary["run"]["ranks"] == ranks and done.calls == {name: ranks}
 
 
 @needs("mpi")

@@ -3,13 +3,12 @@
 import json
 import pathlib
 import re
-import shutil
-import subprocess
 import sys
 
 import pytest
-from harness import needs, program
-from running import WRAPPERS, compile_with, foreign, fortran_compiler, job, profiled, traffic_of
+from compiling import mpifort
+from harness import call, needs, program, tool
+from running import WRAPPERS, foreign, job, profiled, traffic_of
 
 pytestmark = [foreign, needs("cjson")]
 
@@ -20,13 +19,13 @@ bindings = pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "
 
 
 def build_fortran(directory, binding, *options):
-    compile_with(fortran_compiler(), "-w", "-fallow-argument-mismatch", f"-DBINDING={binding}",
-                 HERE / "calls.F90", "-o", directory / "calls", *options)
+    call(mpifort(), "-w", "-fallow-argument-mismatch", f"-DBINDING={binding}",
+         HERE / "calls.F90", "-o", directory / "calls", *options)
     return directory / "calls"
 
 
 def mpi_of(path):
-    return re.findall(r"libmpi(?:ch)?\.so\S*", subprocess.check_output(["ldd", path], text=True))[0]
+    return re.findall(r"libmpi(?:ch)?\.so\S*", call("ldd", path))[0]
 
 
 def require_our_mpi(path):
@@ -80,7 +79,7 @@ def hpcc_results(directory):
 
 
 def test_hpcc_gives_its_usual_results_and_a_correct_report(tmp_path):
-    hpcc = shutil.which("hpcc") or pytest.skip("there is no hpcc")
+    hpcc = tool("hpcc")
     require_our_mpi(hpcc)
     (tmp_path / "hpccinf.txt").write_text(hpcc_input())
     job(tmp_path, hpcc, ranks=2)

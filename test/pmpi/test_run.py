@@ -2,12 +2,11 @@
 
 import shlex
 import signal
-import subprocess
 
 import pytest
-from harness import needs, program
+from harness import call, needs, program, tool
 from puppetry import assert_command_agrees, files, open_regions, rank_files, summarised
-from running import WRAPPERS, compile_with, foreign, job, profiled, traffic_of
+from running import WRAPPERS, foreign, job, profiled, traffic_of
 
 pytestmark = needs("cjson")
 
@@ -77,13 +76,13 @@ def test_a_script_and_its_helpers_leave_no_trace(tmp_path):
 
 @foreign
 def test_a_program_with_another_mpi_is_told_so_and_runs_unharmed(tmp_path):
-    other = "openmpi" if b"libmpich" in subprocess.check_output(["ldd", WRAPPERS]) else "mpich"
+    other = "openmpi" if "libmpich" in call("ldd", WRAPPERS) else "mpich"
     (tmp_path / "other.c").write_text(
         "#include <mpi.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
         "int main(int argc, char **argv) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD);"
         'printf("%s %s %d", argv[1], getenv("LD_PRELOAD"), !getenv("KOKKOS_TOOLS_LIBS"));'
         "MPI_Finalize(); return 7; }")
-    compile_with(f"mpicc.{other}", tmp_path / "other.c", "-o", tmp_path / "other")
+    call(tool(f"mpicc.{other}"), tmp_path / "other.c", "-o", tmp_path / "other")
     usual = job(tmp_path, "./other", "a b", status=7, LD_PRELOAD="libm.so.6")
     for words in ["./other", "a b"], ["sh", "-c", "./other 'a b'"]:
         run = profiled(tmp_path, *words, status=7, LD_PRELOAD="libm.so.6")

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import Run, environment, mpirun, needs, profreduce, program, start
+from harness import execute, needs, profreduce, program
 from puppetry import Playing, files, play
 from timeline.events import Timeline, head
 
@@ -92,10 +92,8 @@ def test_clocks_that_differ_by_hours_are_aligned(tmp_path, beginning):
     shift = ('shift=$(echo $0 | cut -d " " -f $((${OMPI_COMM_WORLD_RANK:-$PMI_RANK} + 1))); '
              'exec unshare --time --monotonic $shift --fork "$@"')
     script = f"3:sleep=0.2 {beginning} 1:sleep=0.1 +meet barrier -meet finalize mpi_end"
-    words = mpirun(5) + ["sh", "-c", shift, " ".join(map(str, ahead)), program("puppet_mpi")]
-    env = environment({"PROF_OUTPUT": "out", "PROF_TRACE": 1}, uses_mpi=True)
-    run = Run(start(words + script.split(), tmp_path, env), tmp_path / "out")
-    assert run.status == 0, run.stderr
+    run = execute(tmp_path, "sh", "-c", shift, " ".join(map(str, ahead)), program("puppet_mpi"),
+                  *script.split(), ranks=5, PROF_TRACE=1)
     error = 0
     for rank, seconds in enumerate(ahead):
         matches = head(run.output, rank)["clock"]
