@@ -10,6 +10,10 @@ from harness import SOURCE
 HAS_ALL_BUT_CJSON = ("printf 'installed %s\\n' gcc libc6-dev cmake ninja-build libopenmpi-dev "
                      "openmpi-bin; echo 'config-files libcjson-dev'")
 
+# As where there is no HIP, and other packages only provide Chromium's names.
+POLICY = """case $2 in libamdhip64-dev) ;; chromium*) echo "$2: Candidate: (none)" ;;
+            *) echo "$2: Candidate: 1:2" ;; esac"""
+
 
 @pytest.fixture
 def deps(tmp_path):
@@ -19,7 +23,7 @@ def deps(tmp_path):
         for tool in ["bash", "env", "grep", "sort"]:
             (tmp_path / tool).symlink_to(shutil.which(tool))
         doubles = {"id": f"echo {user}", "dpkg-query": packages,
-                   "apt-cache": '[ "$2" = libamdhip64-dev ] || echo "$2:"',
+                   "apt-cache": POLICY,
                    "apt-get": apt and f'echo "apt-get $*" >>{log}',
                    "sudo": sudo and f'printf "sudo " >>{log}; "$@"'}
         for name, body in doubles.items():
@@ -55,10 +59,11 @@ def test_elsewhere_names_the_packages_and_goes_on(deps):
     assert status == 0 and "libopenmpi-dev" in said and "libcjson-dev" in said
 
 
-def test_a_release_without_hip_gets_the_rest(deps):
+def test_a_release_without_hip_or_chromium_gets_the_rest(deps):
     status, said, calls = deps("test")
     assert status == 0 and "has no libamdhip64-dev" in said
-    assert "libcmocka-dev" in calls[-1] and "libamdhip64-dev" not in calls[-1]
+    assert "libcmocka-dev" in calls[-1] and "libclang-rt-dev" in calls[-1]
+    assert "libamdhip64-dev" not in calls[-1] and "chromium" not in calls[-1]
 
 
 def test_unknown_job(deps):
