@@ -3,6 +3,10 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# Enough for a backtrace, and quicker to compile than the rest of the debugging information.
+# shellcheck disable=SC2034  # The scripts use it.
+line_tables_only=-DCMAKE_C_FLAGS_RELWITHDEBINFO='-O2 -g1 -DNDEBUG'
+
 # configure DIRECTORY [CMAKE OPTION]...
 configure() {
     local generator=()

@@ -22,6 +22,11 @@ function(profr_test_program name)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
 endfunction()
 
+# Sources that a test compiles for itself. The target is never built: it gives ci/lint their flags.
+function(profr_lint_only name)
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+endfunction()
+
 # One ctest entry for each test_*.py in the current directory, labelled with the directory's name.
 function(profr_pytest_directory)
     get_filename_component(label ${CMAKE_CURRENT_SOURCE_DIR} NAME)

@@ -37,6 +37,13 @@ static inline void profr_sink_write(profr_sink *sink, const void *bytes, size_t 
     }
 }
 
+/* Each write that Clang's analyzer follows triples its paths, so that it would give up partway
+ * through any function that writes much. It follows only the direct calls. */
+#ifdef __clang_analyzer__
+void profr_sink_unfollowed(profr_sink *, const void *, size_t) __attribute__((nonnull));
+#define profr_sink_write profr_sink_unfollowed
+#endif
+
 static inline void profr_sink_text(profr_sink *sink, const char *text)
 {
     profr_sink_write(sink, text, strlen(text));
@@ -46,6 +53,8 @@ static inline void profr_sink_char(profr_sink *sink, char character)
 {
     profr_sink_write(sink, &character, 1);
 }
+
+#undef profr_sink_write
 
 void profr_sink_repeat(profr_sink *sink, char character, size_t count);
 

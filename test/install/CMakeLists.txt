@@ -1,1 +1,5 @@
+if(PROFR_HAVE_MPI)
+    profr_lint_only(install_sources job/job.c macros_mpi.c)
+    target_link_libraries(install_sources PRIVATE MPI::MPI_C)
+endif()
 profr_pytest_directory()
