@@ -8,13 +8,13 @@ import shutil
 
 import pytest
 
+from compiling import STRICT, installed, plain_build
 from docs.manual import BLOCKS, apply_additions, first, session
 from docs.runs import save_runs
-from harness import BUILD, CONFIG, SOURCE, Run, environment, mpirun, needs, start, unsanitized
-from languages.toolchain import STRICT, python_with, tool
+from harness import BUILD, CONFIG, SOURCE, call, execute, mpirun, needs, tool
+from languages.toolchain import python_with
 
-pytestmark = [needs("mpi", "cjson", "fortran"),
-              unsanitized("a plain program cannot load the library")]
+pytestmark = [needs("mpi", "cjson", "fortran"), plain_build]
 
 # Commands whose syntax alone is checked. The first few build profreduce, as the tests under
 # install/ and CI itself do; the others need a tool or a program that is not here.
@@ -36,26 +36,22 @@ class Reader:
 
     def shell(self, script, status=0):
         prefix = self.home / ".local"
-        libraries = next(prefix.glob("**/pkgconfig")).parent
         setup = f"""PATH={shlex.quote(str(prefix))}/bin:$PATH
             mpirun() {{ command {shlex.join(mpirun(1)[:-2])} "$@"; }}
             mpicc() {{ command {shlex.quote(CONFIG["mpicc"])} "$@"; }}\n"""
-        env = environment({"HOME": self.home, "CMAKE_PREFIX_PATH": prefix,
-                           "PKG_CONFIG_PATH": libraries / "pkgconfig",
-                           "PYTHONPATH": prefix / "lib/python3/dist-packages"})
-        run = Run(start(["bash", "-ec", setup + script], self.directory, env),
-                  self.directory / "profile")
-        assert status is None or run.status == status, run.stdout + run.stderr
-        return run
+        return execute(self.directory, "bash", "-ec", setup + script, uses_mpi=True, status=status,
+                       PROF_OUTPUT=None, HOME=self.home, CMAKE_PREFIX_PATH=prefix,
+                       PKG_CONFIG_PATH=installed(prefix, "pkgconfig"),
+                       PYTHONPATH=prefix / "lib/python3/dist-packages")
 
     def commands(self, script, status=0):
-        self.shell(f"bash -n -c {shlex.quote(script)}")
+        call("bash", "-n", "-c", script)
         lines = script.replace("\\\n", "").splitlines()
         return self.shell("\n".join(line for line in lines if not NOT_RUN.search(line)), status)
 
     def profile(self, command, with_mpi):
         """The program must record what it marks, and draw no warning but of a crowded machine."""
-        run = self.shell(f"PROF_OUTPUT=profile {'mpirun -n 2' if with_mpi else ''} {command}")
+        run = self.shell(f"PROF_OUTPUT=out {'mpirun -n 2' if with_mpi else ''} {command}")
         assert len(run.regions) > 1
         assert [each for each in run.summary["warnings"] if "too_many" not in each["kind"]] == []
 
@@ -108,15 +104,14 @@ def try_sh(reader, block):
     reader.write("app.f90", first("languages.md", "fortran"))
     if "./app" in block.text:
         reader.shell(f"mpicc app.c -o app {LINK.format('profreduce')}")
-    # A block may make several runs, where its reader would make one.
-    reader.commands(block.text.replace("prof-app-*/", "$(ls -d prof-app-*/ | head -n 1)"))
+    reader.commands(block.text)
 
 
 def words(report):
-    """Those that do not depend on the machine or its speed."""
+    """Those that depend on neither the machine nor the figures, whose widths change the titles."""
+    steady = re.sub(r"\b(s|ms|us|ns|KiB|MiB|under|Ranks|Imbal\w*)\b", "", report)
     host = re.search(r"; on (\S+)", report)[1]
-    return [word for word in re.findall(r"[A-Za-z_]+", report.replace(host, ""))
-            if word not in {"s", "ms", "us", "ns", "KiB", "MiB", "under"}]
+    return re.findall(r"[A-Za-z_]+", steady.replace(f"on {host}", "").replace(f"({host})", ""))
 
 
 def try_console(reader, block):
@@ -156,8 +151,7 @@ def label(block):
 def trials(request, tmp_path_factory):
     """Those that were selected all start at once, since they mostly wait for mpirun."""
     home = tmp_path_factory.mktemp("home")
-    install = Run(start(["cmake", "--install", BUILD, "--prefix", home / ".local"], None, None))
-    assert install.status == 0, install.stderr
+    call("cmake", "--install", BUILD, "--prefix", home / ".local")
     chosen = [item.callspec.params["block"] for item in request.session.items
               if item.function is test_block]
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
@@ -177,7 +171,6 @@ def test_the_worked_additions_fit_the_source(tmp_path):
         shutil.copytree(SOURCE / name, tmp_path / name)
     sources = [file for file in apply_additions(ADDITIONS, tmp_path) if file.suffix == ".c"]
     assert {"schedstat.c", "outline.c", "lifecycle.c"} < {file.name for file in sources}
-    run = Run(start([CONFIG["cc"], "-fsyntax-only", "-Wall", "-Wextra", "-Wmissing-prototypes",
-                     "-Werror", "-D_GNU_SOURCE", '-DPROFR_VERSION=""', "-Ilib",
-                     f"-I{SOURCE}/include", *sources], tmp_path, None))
-    assert run.status == 0, run.stderr
+    call(CONFIG["cc"], "-fsyntax-only", "-Wall", "-Wextra", "-Wmissing-prototypes", "-Werror",
+         "-D_GNU_SOURCE", '-DPROFR_VERSION=""', f"-I{tmp_path}/lib", f"-I{SOURCE}/include",
+         *sources)
