@@ -4,6 +4,7 @@
 #include "record/mpi_calls.h"
 #include "record/schedule.h"
 #include "source/clock.h"
+#include "source/rusage.h"
 
 enum {
     /* A reading that took longer than this many of the cheapest pairs was preempted. */
@@ -170,6 +171,17 @@ static void infer_long_call(profr_thread *thread, const profr_place *place, prof
     note_losses(thread, samples);
 }
 
+/* CPU time beyond the call's own length went to the readings, as when one was preempted. Scaling
+ * would multiply it. */
+static uint64_t rise_in_call(const profr_thread *thread, const profr_place *place, size_t counter,
+                             uint64_t duration)
+{
+    uint64_t rise = profr_sampling_since(thread, place, counter);
+    bool is_cpu = counter == 0 && thread->recording->options.sources[0] == &profr_rusage_source;
+    return is_cpu ? profr_min(rise, profr_round((double)duration * profr_clock_ns_per_tick()))
+                  : rise;
+}
+
 void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t duration)
 {
     const profr_recording *recording = thread->recording;
@@ -189,7 +201,7 @@ void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t durat
     profr_group group = profr_sampling_group(recording, calls_read, duration);
     for (size_t i = 0; i < recording->counter_count; i++)
         PROFR_ADD(samples->sums[group * recording->counter_count + i],
-                  profr_sampling_since(thread, place, i));
+                  rise_in_call(thread, place, i, duration));
     PROFR_ADD(samples->ticks[group], duration);
     PROFR_ADD(samples->long_calls, group == PROFR_LONG_CALLS);
     PROFR_SET(samples->calls_read, calls_read + 1);

@@ -1,4 +1,5 @@
-/* Regions of several lengths, for the budget. Prints the CPU seconds that "middling" took. */
+/* Regions of several lengths, for the budget. The argument is the number of calls of "middling",
+ * whose CPU seconds are printed. */
 #include "counters/known_work.h"
 
 #include <profreduce/prof.h>
@@ -15,11 +16,11 @@ static void long_calls(void)
     }
 }
 
-static void middling_calls(void)
+static void middling_calls(long calls)
 {
-    char *memory = fresh_pages(CALLS);
+    char *memory = fresh_pages(calls);
     long long before = thread_cpu_ns();
-    for (long i = 0; i < CALLS; i++) {
+    for (long i = 0; i < calls; i++) {
         PROF_SCOPE("middling");
         touch(memory + bytes_in(i), 1);
         spin(60);
@@ -49,11 +50,11 @@ static void empty_calls(void)
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     PROF_INIT;
     long_calls();
-    middling_calls();
+    middling_calls(argc > 1 ? strtol(argv[1], NULL, 10) : CALLS);
     warming_calls();
     empty_calls();
     PROF_FINALIZE;

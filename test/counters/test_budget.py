@@ -9,6 +9,9 @@ COUNTS = ["minor_faults",
           pytest.param(FAULTS, marks=pytest.mark.skipif(bool(obstacle(FAULTS)),
                                                         reason=obstacle(FAULTS) or ""))]
 METRICS = "rusage" if obstacle(FAULTS) else FAULTS
+# Few calls are read, and on a busy machine one preemption among them moves an estimate. So many
+# calls bring its standard deviation to about a tenth of what the test allows.
+MANY = 24000
 
 
 @pytest.fixture(scope="module", name="within")
@@ -22,6 +25,11 @@ def with_no_budget(tmp_path_factory):
                   PROF_BUDGET="off")
 
 
+@pytest.fixture(scope="module", name="many")
+def with_many_middling_calls(tmp_path_factory):
+    return launch(tmp_path_factory.mktemp("many"), "counted_sizes", MANY, PROF_METRICS=METRICS)
+
+
 @pytest.mark.parametrize("faults", COUNTS)
 def test_long_regions_are_exact(within, faults):
     assert not estimated(within, "long", faults)
@@ -32,12 +40,12 @@ def test_long_regions_are_exact(within, faults):
 
 @unsanitized("a reading costs so much more that these regions are too short")
 @pytest.mark.parametrize("faults", COUNTS)
-def test_middling_regions_are_marked_estimates_near_the_truth(within, faults):
-    assert estimated(within, "middling", faults)
-    assert estimated(within, "middling", "cpu")
-    cpu = float(within.stdout)
-    assert 0.8 <= total(within, "middling", faults) / 3000 <= 1.2
-    assert 0.8 <= total(within, "middling", "cpu") / cpu <= 1.2
+def test_middling_regions_are_marked_estimates_near_the_truth(many, faults):
+    assert estimated(many, "middling", faults)
+    assert estimated(many, "middling", "cpu")
+    cpu = float(many.stdout)
+    assert 0.8 <= total(many, "middling", faults) / MANY <= 1.2
+    assert 0.8 <= total(many, "middling", "cpu") / cpu <= 1.2
 
 
 @unsanitized("a reading costs so much more that these regions are too short")

@@ -1,6 +1,9 @@
 #include "recorded.h"
 
+#include "source/rusage.h"
+
 #include <pthread.h>
+#include <time.h>
 
 /* A test double of a counter source. Each reading takes 500 ns and adds 7 to "events", so at a
  * budget of 0.5% a call of 200 us pays for its own two. */
@@ -214,6 +217,19 @@ TEST(time_lost_to_preemption_is_not_taken_for_work)
     assert_true(statistic("preempted", "events")->estimated);
 }
 
+TEST(no_call_uses_more_cpu_time_than_it_lasted)
+{
+    record_with((profr_record_options){{&profr_rusage_source}, 1, .budget = 0});
+    PROF_START("a");
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 20;)
+        continue;
+    elapse(1000);
+    PROF_STOP("a");
+    call("a", 1000000000);
+    finish();
+    assert_in_range(amount("a", "cpu"), 1, 25000000);
+}
+
 TEST(a_dominant_call_with_no_reading_near_it_leaves_no_value)
 {
     record_within(0.005);
@@ -302,6 +318,7 @@ int main(void)
         cmocka_unit_test(samples_do_not_fall_in_step_with_the_program),
         cmocka_unit_test(a_region_that_turns_long_is_read_again_at_once_and_scaled_apart),
         cmocka_unit_test(time_lost_to_preemption_is_not_taken_for_work),
+        cmocka_unit_test(no_call_uses_more_cpu_time_than_it_lasted),
         cmocka_unit_test(a_dominant_call_with_no_reading_near_it_leaves_no_value),
         cmocka_unit_test(recursive_calls_do_not_make_a_region_look_short),
         cmocka_unit_test(an_open_call_on_this_thread_is_read_without_ending_it),
