@@ -44,6 +44,17 @@ def test_a_parents_own_part_is_a_cause_beside_its_childs(tmp_path):
     assert "wait in MPI_Bcast." in found[1]["text"]
 
 
+def test_a_rank_with_more_of_everything_is_one_finding_with_the_whole_saving(tmp_path):
+    model = Model(2).work("set_up", [1, 8]).meet("MPI_Barrier")
+    for name, seconds in ("stencil", 11), ("x", 9), ("y", 7), ("z", 5), ("sum", 4):
+        model.work(f"step/{name}", [seconds, 1])
+    found = model.meet("step/MPI_Waitany").findings(tmp_path)
+    assert gist(found) == [("imbalance", "step/stencil", 0), ("imbalance", "set_up", 1)]
+    assert found[0]["text"].endswith(
+        "waits in step/MPI_Waitany. It is also the slowest in step/x, in step/y and in 2 more. "
+        "Balancing them all could save 15.5 s, 35% of the run.")
+
+
 def test_an_excess_spread_over_small_children_is_the_parents(tmp_path):
     model = Model(4).work("step/large", [2, 2, 3, 2])
     for child in range(20):
@@ -130,6 +141,27 @@ def test_waiting_for_a_busy_machine_is_noise_and_sleeping_is_not(tmp_path, slept
         thread = each["threads"][0]
         thread["regions"][0]["metrics"].update(usage)
         thread["metrics"].update(usage)
+    assert gist(summary(save(tmp_path, files))["findings"]) == expected
+
+
+@pytest.mark.parametrize("cpu, slept, expected", [
+    (2, 0, []), (4, 0, [("imbalance", "solve", 1)]), (2, 1, [("imbalance", "solve", 1)])])
+def test_a_rank_that_only_lost_its_core_has_no_more_work(tmp_path, cpu, slept, expected):
+    files = Model(2).work("solve", [2, 4]).meet("MPI_Barrier").files()
+    for each, seconds, sleeps in zip(files, [2, cpu], [0, slept]):
+        thread = each["threads"][0]
+        for place in thread, thread["regions"][0]:
+            place["metrics"].update(cpu=seconds * 10**9, voluntary_switches=sleeps)
+    assert gist(summary(save(tmp_path, files))["findings"]) == expected
+
+
+@pytest.mark.parametrize("slower, expected", [(22, []), (40, [("imbalance", "halo", 1)])])
+def test_a_busy_machine_shares_its_cores_unfairly(tmp_path, slower, expected):
+    files = Model(2).work("halo", [17, slower]).meet("halo/MPI_Wait").files()
+    for each in files:
+        thread = each["threads"][0]
+        for place in thread, thread["regions"][0]:
+            place["metrics"].update(cpu=5 * 10**9, voluntary_switches=0, involuntary_switches=9000)
     assert gist(summary(save(tmp_path, files))["findings"]) == expected
 
 

@@ -120,7 +120,8 @@ static void acquit_ranks(profr_inquiry *inquiry, const host *slow)
     for (size_t i = 0; i < slow->count; i++) {
         const profr_facts *facts = slow->members[i].facts;
         inquiry->suspects[facts - inquiry->summary->ranks] =
-            (profr_suspect){(double)facts->work_ns - slow->median, (uint32_t)slow->count};
+            (profr_suspect){.surplus = (double)facts->work_ns - slow->median,
+                            .slow_host_ranks = (uint32_t)slow->count};
     }
 }
 

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+/* A rank that is the slowest in this many regions has one trouble: too much of the problem. */
+enum { WIDESPREAD = 3, MOST_NAMED = 2 };
+
 /* The MPI call in which the others wait most like the stake, or PROFR_NONE. The rank that they wait
  * for spends least in it, unless others are as late. */
 static uint32_t find_wait(const profr_inquiry *inquiry, const profr_lead *lead)
@@ -41,9 +44,8 @@ static void say_wait(profr_inquiry *inquiry, const profr_lead *lead)
         profr_say_text(inquiry, others, "MPI");
 }
 
-static void say_imbalance(profr_inquiry *inquiry, const profr_lead *lead)
+static void say_excess(profr_inquiry *inquiry, const profr_lead *lead, const profr_cause *cause)
 {
-    const profr_cause *cause = lead->evidence;
     uint32_t entered = inquiry->summary->rows[cause->row].ranks;
     profr_say_cause(inquiry, "", cause);
     profr_say_rank(inquiry, ": ", lead->rank);
@@ -53,7 +55,33 @@ static void say_imbalance(profr_inquiry *inquiry, const profr_lead *lead)
         profr_sink_format(&inquiry->sentence, " (only %u of %u ranks take part)", entered,
                           cause->time->ranks);
     say_wait(inquiry, lead);
+}
+
+static void say_imbalance(profr_inquiry *inquiry, const profr_lead *lead)
+{
+    say_excess(inquiry, lead, lead->evidence);
     profr_say_stake(inquiry, ". Balancing it could save ", lead->stake);
+    profr_say(inquiry, ".");
+}
+
+static profr_suspect *suspect_of(const profr_inquiry *inquiry, uint32_t rank)
+{
+    return &inquiry->suspects[profr_inquiry_position(inquiry, rank)];
+}
+
+/* The evidence is the first of the rank's leads, in a list that ends with an empty one. */
+static void say_widespread(profr_inquiry *inquiry, const profr_lead *lead)
+{
+    const profr_lead *part = lead->evidence;
+    say_excess(inquiry, lead, part->evidence);
+    size_t others = 0;
+    for (part++; part->kind; part++)
+        if (part->rank == lead->rank && others++ < MOST_NAMED)
+            profr_say_cause(inquiry, others == 1 ? ". It is also the slowest in " : ", in ",
+                            part->evidence);
+    if (others > MOST_NAMED)
+        profr_sink_format(&inquiry->sentence, " and in %zu more", others - MOST_NAMED);
+    profr_say_stake(inquiry, ". Balancing them all could save ", lead->stake);
     profr_say(inquiry, ".");
 }
 
@@ -82,25 +110,49 @@ static double stake_of(const profr_inquiry *inquiry, const profr_cause *cause,
     return fmin(excess, borne_out ? inquiry->unexplained : suspect->surplus);
 }
 
+static void add_imbalances(profr_inquiry *inquiry, const profr_lead *leads)
+{
+    for (const profr_lead *lead = leads; lead->kind; lead++) {
+        profr_suspect *suspect = suspect_of(inquiry, lead->rank);
+        profr_lead whole = *lead;
+        if (suspect->imbalances == 0)
+            continue;
+        if (suspect->imbalances >= WIDESPREAD) {
+            for (const profr_lead *part = lead + 1; part->kind; part++)
+                whole.stake += part->rank == lead->rank ? part->stake : 0;
+            whole.evidence = lead;
+            whole.say = say_widespread;
+            suspect->imbalances = 0; /* They are all said. */
+        }
+        profr_inquiry_add(inquiry, whole);
+    }
+}
+
 void profr_inquire_imbalance(profr_inquiry *inquiry)
 {
     profr_cause *causes;
-    size_t count = profr_causes_find(inquiry, &causes);
-    for (size_t i = 0; i < count; i++) {
-        const profr_cause *cause = &causes[i];
+    size_t count = profr_causes_find(inquiry, &causes), lead_count = 0;
+    profr_lead *leads = PROFR_NEW(&inquiry->arena, profr_lead, count + 1);
+    if (!leads)
+        return;
+    for (const profr_cause *cause = causes; cause < causes + count; cause++) {
         uint32_t rank = cause->time->max_rank;
-        profr_suspect *suspect = &inquiry->suspects[profr_inquiry_position(inquiry, rank)];
+        profr_suspect *suspect = suspect_of(inquiry, rank);
         double stake = stake_of(inquiry, cause, suspect);
         /* A child may fall just short of the limit that its parent passed. */
         if (stake < fmin(inquiry->least_stake, profr_excess(cause->time)))
             continue;
         inquiry->unexplained -= stake;
         suspect->surplus -= stake;
-        if (profr_is_serial(cause->time))
+        if (profr_is_serial(cause->time)) {
             profr_inquiry_add(inquiry,
                               (profr_lead){"serial", stake, cause->row, rank, cause, say_serial});
-        else if (cause->own_part || !profr_threads_explain(inquiry, cause->row))
-            profr_inquiry_add(
-                inquiry, (profr_lead){"imbalance", stake, cause->row, rank, cause, say_imbalance});
+        } else if (!profr_preemption_explains(inquiry, cause) &&
+                   (cause->own_part || !profr_threads_explain(inquiry, cause->row))) {
+            leads[lead_count++] =
+                (profr_lead){"imbalance", stake, cause->row, rank, cause, say_imbalance};
+            suspect->imbalances++;
+        }
     }
+    add_imbalances(inquiry, leads);
 }

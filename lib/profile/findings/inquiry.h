@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     double surplus;           /* its work beyond the usual that no lead explains yet */
     uint32_t slow_host_ranks; /* the ranks of its host, if that is slow */
+    uint32_t imbalances;      /* the regions in which it holds the others up */
 } profr_suspect;
 
 struct profr_inquiry {
@@ -84,6 +85,9 @@ size_t profr_causes_find(profr_inquiry *inquiry, profr_cause **causes);
 
 /* Whether the row is uneven between ranks only because its slowest rank's threads are. */
 bool profr_threads_explain(const profr_inquiry *inquiry, uint32_t row);
+
+/* Whether the cause is uneven between ranks only because other tasks had the slowest one's core. */
+bool profr_preemption_explains(const profr_inquiry *inquiry, const profr_cause *cause);
 
 /* The searches, in the order in which they run: each leaves out what the earlier ones explain. */
 void profr_inquire_noise(profr_inquiry *inquiry);

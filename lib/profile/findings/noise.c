@@ -4,8 +4,9 @@
 #include <math.h>
 
 /* Time spent waiting for a core comes in random pieces, so it differs between ranks by about the
- * square root of its total times this. */
-static const double piece_ns = 200e6;
+ * square root of its total times this; and by a share of it, as one core has more rivals than
+ * another. */
+static const double piece_ns = 200e6, unfair_share = 0.25;
 
 static const double least_ns = 100e6, least_share_of_run = 0.03, least_share_of_usual = 0.1;
 
@@ -24,7 +25,21 @@ double profr_least_excess(const profr_inquiry *inquiry, const profr_row *row, do
     if (!was_preempted(inquiry, row))
         return least;
     double on_core = profr_row_statistic(row, inquiry->cpu)->mean / fmax(1, row->threads);
-    return fmax(least, sqrt(piece_ns * fmax(0, usual - on_core)));
+    double off_core = fmax(0, usual - on_core);
+    return fmax(least, fmax(sqrt(piece_ns * off_core), unfair_share * off_core));
+}
+
+/* CPU time stands for work only where one thread neither sleeps nor spins in MPI. */
+bool profr_preemption_explains(const profr_inquiry *inquiry, const profr_cause *cause)
+{
+    const profr_row *row = &inquiry->summary->rows[cause->row];
+    const profr_statistic *cpu = profr_row_statistic(row, inquiry->cpu);
+    const profr_statistic *slept = profr_row_statistic(row, inquiry->voluntary_switches);
+    const profr_statistic *mpi = profr_row_statistic(row, inquiry->mpi);
+    if (cause->own_part || row->threads > 1 || !cpu || cpu->ranks != cause->time->ranks || !slept ||
+        slept->max > 0 || (mpi && (double)mpi->max > profr_excess(cause->time) / 10))
+        return false;
+    return profr_statistic_imbalance(cpu) < profr_statistic_imbalance(cause->time) / 3;
 }
 
 void profr_inquire_noise(profr_inquiry *inquiry)
