@@ -2,13 +2,16 @@
  * socket, or confined to one allocation, all have the same cores and are placed well. */
 #include "profile/placement.h"
 
+#include "base/saturate.h"
 #include "base/sink.h"
+#include "profile/folded.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 64 };
+/* A thread with less than this fraction of another's CPU time only waits. */
+enum { LONGEST_NAME = 64, BUSY_FRACTION = 10 };
 
 typedef struct {
     const profr_facts *facts;
@@ -203,6 +206,21 @@ static void warn(profr_summary *summary, mistake kind, const tally *found)
     profr_summary_warn(summary, mistakes[kind].kind, PROFR_NONE, example->lowest->rank,
                        profr_sink_string(&text));
     summary->arena.failed |= profr_sink_close(&text) != 0;
+}
+
+uint32_t profr_placement_threads(const profr_rank *rank)
+{
+    const profr_region *whole = &rank->threads[0].regions[0];
+    uint32_t cpu = profr_rank_find_metric(rank, "cpu"), others = rank->thread_count - 1;
+    for (uint32_t i = 0; others && i < whole->value_count; i++) {
+        const profr_value *value = &whole->values[i];
+        if (value->metric != cpu || value->quality == PROFR_UNMEASURED)
+            continue;
+        uint64_t each = profr_subtract(rank->facts.process_cpu_ns, value->amount) / others;
+        if (value->amount < each / BUSY_FRACTION)
+            return others;
+    }
+    return rank->thread_count;
 }
 
 void profr_placement_check(profr_summary *summary)

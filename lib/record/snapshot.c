@@ -3,6 +3,7 @@
 #include "base/saturate.h"
 #include "base/utf8.h"
 #include "base/warnings.h"
+#include "profile/placement.h"
 #include "record/additions.h"
 #include "record/estimate.h"
 #include "record/sampling.h"
@@ -196,10 +197,10 @@ bool profr_snapshot(profr_arena *arena, bool read_counters, profr_rank *rank)
     profr_facts *facts = &rank->facts;
     round_to_double(&rank->threads[0].regions[0].wall_ns);
     facts->elapsed_ns = rank->threads[0].regions[0].wall_ns;
-    facts->thread_count = profr_max(facts->thread_count, rank->thread_count);
     facts->region_cost_ns = profr_round(shot.recording->pair_ticks * shot.ns_per_tick);
     if (!profr_additions_copy(arena, shot.recording, shot.ns_per_tick, rank))
         return false;
+    facts->thread_count = profr_placement_threads(rank);
     copy_warnings(&shot);
     round_large_numbers(rank);
     return !arena->failed;

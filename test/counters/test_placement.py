@@ -84,6 +84,11 @@ def test_threads_confined_to_one_core_get_a_warning(tmp_path):
     assert mistakes(run) == ["too_many_threads"]
 
 
+def test_a_main_thread_that_only_waits_needs_no_core(tmp_path):
+    facts = launch(tmp_path, "counted_work", "team").rank_file()
+    assert facts["thread_count"] == len(facts["threads"]) - 1
+
+
 @needs("mpi")
 @with_openmp
 class TestUnderMpirun:
