@@ -82,8 +82,8 @@ static void warn(profr_summary *summary, const named_total *totals, size_t count
 {
     profr_sink text = profr_sink_to_memory();
     profr_sink_format(&text,
-                      "\"%s\" takes %" PRIu64 " ns a call, and timing a call costs %" PRIu64
-                      " ns, so its time is mostly the profiler's.",
+                      "\"%s\" usually takes %" PRIu64 " ns a call, and timing a call costs %" PRIu64
+                      " ns, so that time is mostly the profiler's.",
                       totals[0].name, (uint64_t)(totals[0].wall_ns / totals[0].calls), cost_ns);
     if (count > 1)
         profr_sink_format(&text, " %zu more %s as short.", count - 1, count > 2 ? "are" : "is");
@@ -115,8 +115,12 @@ void profr_overhead_check(profr_summary *summary)
     for (uint32_t row = 1; row < summary->row_count; row++) {
         const profr_statistic *calls = profr_row_statistic(&summary->rows[row], PROFR_CALLS);
         const profr_statistic *time = profr_row_statistic(&summary->rows[row], PROFR_THREAD_SUM);
-        if (calls && time)
-            totals[count++] = (named_total){summary->rows[row].name, calls->sum, time->sum, row};
+        /* The longest call is left out, since one preemption can outlast all the others. */
+        uint64_t longest_ns =
+            calls && calls->sum >= FEWEST_CALLS ? summary->rows[row].longest_ns : 0;
+        if (calls && time && time->sum >= longest_ns)
+            totals[count++] =
+                (named_total){summary->rows[row].name, calls->sum, time->sum - longest_ns, row};
     }
     uint64_t cost_ns = (uint64_t)(cost_sum / costs);
     count = keep_short_names(totals, count, cost_ns);
