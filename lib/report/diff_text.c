@@ -1,5 +1,6 @@
 #include "report/diff.h"
 
+#include "profile/efficiency.h"
 #include "profile/units.h"
 #include "report/address.h"
 #include "report/gaps.h"
@@ -59,6 +60,23 @@ static void say_metadata_changes(profr_page *page, const profr_summary *const *r
     }
     if (count > MOST_METADATA_CHANGES)
         profr_sink_format(page->sink, "  ... and %zu more\n", count - MOST_METADATA_CHANGES);
+}
+
+static void say_efficiencies(profr_page *page, const profr_summary *const *runs)
+{
+    profr_efficiency sides[PROFR_SIDES];
+    for (int side = 0; side < PROFR_SIDES; side++)
+        if (!profr_row_efficiency(runs[side]->rows, profr_work_metric(runs[side]), &sides[side]) ||
+            isnan(sides[side].load_balance + sides[side].communication))
+            return;
+    const profr_efficiency *old = &sides[PROFR_BEFORE], *new = &sides[PROFR_AFTER];
+    profr_page_percent(page, "Parallel efficiency ", old->parallel, old->estimated);
+    profr_page_percent(page, " -> ", new->parallel, new->estimated);
+    profr_page_percent(page, ": load balance ", old->load_balance, old->estimated);
+    profr_page_percent(page, " -> ", new->load_balance, new->estimated);
+    profr_page_percent(page, ", communication ", old->communication, old->estimated);
+    profr_page_percent(page, " -> ", new->communication, new->estimated);
+    profr_page_say(page, "", NULL);
 }
 
 static void add_time_change(profr_grid *grid, double change, bool estimated)
@@ -163,7 +181,7 @@ static void say_notes(profr_page *page, const profr_diff *diff)
         profr_page_count(page, diff->hidden, "region");
         profr_sink_text(&page->sentence, " under ");
         profr_units_number(&page->sentence, diff->options.least_shown);
-        profr_sink_text(&page->sentence, "% of both runs.");
+        profr_sink_text(&page->sentence, "% of both runs; --min 0 shows all.");
         profr_page_say(page, "", NULL);
     }
 }
@@ -192,6 +210,7 @@ void profr_diff_text(profr_sink *sink, const profr_diff *diff)
         .sink = sink, .colour = profr_wants_colour(sink), .sentence = profr_sink_to_memory()};
     for (int side = 0; side < PROFR_SIDES; side++)
         say_run(&page, diff, side);
+    say_efficiencies(&page, diff->options.runs);
     say_metadata_changes(&page, diff->options.runs);
     write_table(&page, diff);
     profr_sink_char(sink, '\n');

@@ -113,13 +113,6 @@ static void add_overhead(profr_page *page)
     profr_sink_char(&page->sentence, '%');
 }
 
-static void add_percent(profr_page *page, const char *before, double fraction, bool estimated)
-{
-    profr_sink_format(&page->sentence, "%s%s", before, estimated ? "~" : "");
-    profr_units_percent(&page->sentence, fraction);
-    page->shows_estimate |= estimated;
-}
-
 static void say_efficiency(profr_page *page)
 {
     profr_efficiency run;
@@ -127,10 +120,42 @@ static void say_efficiency(profr_page *page)
     if (!profr_row_efficiency(&page->summary->rows[0], work, &run) ||
         isnan(run.load_balance + run.communication))
         return;
-    add_percent(page, "Parallel efficiency ", run.parallel, run.estimated);
-    add_percent(page, " = load balance ", run.load_balance, run.estimated);
-    add_percent(page, " x communication efficiency ", run.communication, run.estimated);
+    profr_page_percent(page, "Parallel efficiency ", run.parallel, run.estimated);
+    profr_page_percent(page, " = load balance ", run.load_balance, run.estimated);
+    profr_page_percent(page, " x communication efficiency ", run.communication, run.estimated);
     profr_page_say(page, "", NULL);
+}
+
+static const profr_statistic *whole_run(const profr_summary *summary, const char *metric)
+{
+    return profr_row_statistic(summary->rows, profr_summary_find_metric(summary, metric));
+}
+
+/* Ranks that hardly sleep are off their cores because something else is on them. A few preemptions
+ * cannot account for a long absence, which is then sleep after all. */
+static void say_preemption(profr_page *page)
+{
+    const double least_ns = 200e6, least_share = 0.2, longest_preemption_ns = 50e6;
+    const profr_summary *summary = page->summary;
+    const profr_statistic *wall = profr_row_statistic(summary->rows, PROFR_WALL);
+    const profr_statistic *cpu = whole_run(summary, "cpu");
+    const profr_statistic *slept = whole_run(summary, "voluntary_switches");
+    const profr_statistic *ousted = whole_run(summary, "involuntary_switches");
+    if (!wall || !cpu || !slept || !ousted)
+        return;
+    /* Those of the rank with the least CPU time, or fewer. */
+    uint64_t preemptions = ousted->max_rank == cpu->min_rank ? ousted->max : ousted->min;
+    double absence = (double)wall->min - (double)cpu->min;
+    if (preemptions / 4 <= slept->max ||
+        absence < fmax(least_ns, least_share * (double)wall->min) ||
+        absence > longest_preemption_ns * (double)preemptions)
+        return;
+    profr_page_percent(page, "The cores were shared, which stretches times: CPU time is ",
+                       cpu->mean / wall->mean, cpu->estimated);
+    profr_sink_text(&page->sentence, " of wall time");
+    if (summary->rank_count > 1)
+        profr_sink_format(&page->sentence, ", and least on rank %u", cpu->min_rank);
+    profr_page_say(page, "", PROFR_YELLOW);
 }
 
 static const char *device_key(const profr_facts *facts)
@@ -169,6 +194,7 @@ void profr_page_circumstances(profr_page *page)
     add_overhead(page);
     end_clauses(page);
     say_efficiency(page);
+    say_preemption(page);
     say_metadata(page);
     profr_group *devices;
     size_t count = profr_groups_make(page, device_key, &devices);

@@ -7,28 +7,6 @@
 
 enum { MOST_BRIEF_ITEMS = 20, BRIEF_NAME_WIDTH = 90 };
 
-void profr_page_marks(profr_page *page)
-{
-    const profr_summary *summary = page->summary;
-    uint32_t metric = page->metric;
-    profr_unit unit = summary->metrics[metric].metric.unit;
-    if (page->mark_count == 0)
-        return;
-    profr_sink_text(page->sink, "\n* The imbalance that costs most (max - mean):\n");
-    for (size_t i = 0; i < page->mark_count; i++) {
-        const profr_statistic *statistic =
-            profr_row_statistic(&summary->rows[page->marks[i]], metric);
-        profr_sink_text(&page->sentence, statistic->estimated ? "~" : "");
-        profr_page_amount(page, (double)statistic->max - statistic->mean, unit);
-        profr_sink_text(&page->sentence, " in ");
-        profr_page_path(page, page->marks[i]);
-        profr_sink_format(&page->sentence, ", %s on rank %u",
-                          unit == PROFR_UNIT_NANOSECONDS ? "longest" : "highest",
-                          statistic->max_rank);
-        profr_page_say(page, "    ", NULL);
-    }
-}
-
 /* A blank line sets the notes off, if there are any. */
 static void say_note(profr_page *page, bool *first)
 {

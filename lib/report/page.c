@@ -62,6 +62,13 @@ void profr_page_amount(profr_page *page, double amount, profr_unit unit)
     profr_units_amount(&page->sentence, amount, unit);
 }
 
+void profr_page_percent(profr_page *page, const char *before, double fraction, bool estimated)
+{
+    profr_sink_format(&page->sentence, "%s%s", before, estimated ? "~" : "");
+    profr_units_percent(&page->sentence, fraction);
+    page->shows_estimate |= estimated;
+}
+
 void profr_page_phrase(profr_page *page, const char *text)
 {
     profr_display_ends(&page->sentence, text, PROFR_LONGEST_PHRASE);

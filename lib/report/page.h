@@ -54,6 +54,9 @@ void profr_page_amount(profr_page *page, double amount, profr_unit unit);
 void profr_page_phrase(profr_page *page, const char *text);
 void profr_page_path(profr_page *page, uint32_t row);
 
+/* Likewise, after the words `before`: "58%", or "~58%". */
+void profr_page_percent(profr_page *page, const char *before, double fraction, bool estimated);
+
 /* How many of `count` items to list: all, or at most `most` on a brief page. */
 size_t profr_page_limit(const profr_page *page, size_t count, size_t most);
 
@@ -62,6 +65,9 @@ void profr_page_say_rest(profr_page *page, size_t count, const char *noun);
 
 /* Like profr_utf8_display, but text wider than `columns` loses its middle. */
 size_t profr_display_ends(profr_sink *sink, const char *text, size_t columns);
+
+/* Sets `marks` from the main table's rows. */
+void profr_page_choose_marks(profr_page *page, const uint32_t *shown, size_t count);
 
 /* The parts, in the order in which they appear. */
 void profr_page_ending(profr_page *page);

@@ -148,7 +148,8 @@ static void write_totals(sheet *out, const profr_totals *totals, const char *tit
     const profr_grid_column columns[] = {{title, true},     {"Ranks", false},   {"Total", false},
                                          {"Mean", false},   {"Vs mean", false}, {"Max", false},
                                          {"On rank", false}};
-    if (totals->count == 0)
+    /* The only host, or the first thread alone, would repeat what stands above. */
+    if (totals->count == 0 || (totals->count == 1 && totals->items->thread == 0))
         return;
     profr_sink_format(out->page.sink, "\nPer %s", noun);
     bool is_whole = totals->count <= LONGEST_LIST;

@@ -4,9 +4,6 @@
 
 enum { MOST_BRIEF_COUNTS = 8, EVENTS_WIDTH = 70, NARROWEST_EVENT = 6 };
 
-/* A smaller imbalance than this share of the run is not worth a reader's attention. */
-static const double smallest_marked_share = 0.01;
-
 static const profr_row *shown_row(const profr_page *page, size_t position)
 {
     return &page->summary->rows[page->view->rows[position]];
@@ -27,28 +24,6 @@ static void add_statistics(const profr_page *page, profr_table *table, uint32_t 
     profr_table_add(table, "Max", PROFR_COLUMN_MAX, metric);
     profr_table_add(table, is_time ? "Slowest" : "Highest", PROFR_COLUMN_MAX_RANK, metric);
     profr_table_add(table, "Imbalance", PROFR_COLUMN_IMBALANCE, metric);
-}
-
-static void mark_imbalances(profr_page *page, const profr_table *table, uint32_t metric)
-{
-    const profr_statistic *whole = profr_column_whole(page->summary, metric);
-    double threshold = whole ? smallest_marked_share * (double)whole->max : 0;
-    double costs[PROFR_MOST_MARKS] = {0};
-    for (size_t i = 0; i < table->row_count; i++) {
-        uint32_t row = table->rows[i];
-        const profr_statistic *statistic = profr_row_statistic(&page->summary->rows[row], metric);
-        double cost = statistic && row != 0 ? (double)statistic->max - statistic->mean : 0;
-        if (cost < threshold || cost <= costs[PROFR_MOST_MARKS - 1])
-            continue;
-        size_t place = PROFR_MOST_MARKS - 1;
-        for (; place > 0 && costs[place - 1] < cost; place--) {
-            costs[place] = costs[place - 1];
-            page->marks[place] = page->marks[place - 1];
-        }
-        costs[place] = cost;
-        page->marks[place] = row;
-        page->mark_count += page->mark_count < PROFR_MOST_MARKS;
-    }
 }
 
 static void add_main_columns(const profr_page *page, profr_table *table)
@@ -91,7 +66,7 @@ static void write_main(profr_page *page, uint32_t *rows)
         return;
     }
     add_main_columns(page, &table);
-    mark_imbalances(page, &table, metric);
+    profr_page_choose_marks(page, table.rows, table.row_count);
     table.shows_marks = page->mark_count > 0;
     profr_table_write(page, &table);
 }

@@ -5,8 +5,6 @@
 
 #include <errno.h>
 
-static const double brief_min_percent = 0.1;
-
 static void write_page(profr_sink *sink, const profr_view *view, bool colour, bool brief)
 {
     uint32_t metric = profr_view_metric(view), work = profr_work_metric(view->summary);
@@ -29,7 +27,7 @@ static void write_page(profr_sink *sink, const profr_view *view, bool colour, bo
 static void write_summary(profr_sink *sink, const profr_summary *summary, bool brief)
 {
     profr_view_options options = PROFR_VIEW_ALL;
-    options.min_percent = brief ? brief_min_percent : 0;
+    options.min_percent = brief ? PROFR_BRIEF_MIN_PERCENT : 0;
     profr_view view;
     if (profr_view_make(&view, summary, options))
         write_page(sink, &view, brief && profr_wants_colour(sink), brief);

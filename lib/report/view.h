@@ -24,6 +24,9 @@ typedef struct {
     bool flat;          /* the ranks were folded with PROFR_FOLD_FLAT */
 } profr_view_options;
 
+/* A smaller region is left out of what is meant to be read at a glance. */
+#define PROFR_BRIEF_MIN_PERCENT 0.1
+
 /* Everything, in the summary's own order. */
 #define PROFR_VIEW_ALL                                                                             \
     ((profr_view_options){.metric = PROFR_WALL, .sort_metric = PROFR_WALL, .depth = UINT32_MAX})

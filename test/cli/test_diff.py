@@ -7,6 +7,7 @@ import pytest
 import harness
 from cli.profiles import (AWKWARD, SECOND, gpu_run, grid, measured, prose, rank, region, save, text,
                           worked_run)
+from findings.model import Model
 
 pytestmark = harness.needs("cjson")
 
@@ -50,6 +51,20 @@ def test_the_text(runs):
     assert rows["step"] == ["5.00 s", "6.00 s", "+1.00 s", "+20.0%", "+700 ms", "0% -> 0%", "!"]
     assert rows["step/io"] == ["400 ms", "(gone)", "-400 ms", "-400 ms", "300% -> -"]
     assert rows["step/pack"][:3] == ["(new)", "300 ms", "+300 ms"]
+
+
+def test_text_leaves_out_what_is_tiny_in_both_runs(tmp_path):
+    runs = [one_rank(tmp_path / str(i), solve=50, tiny=0.01 * i, shrunk=1 / i**9) for i in (1, 2)]
+    report = text("diff", *runs)
+    assert "tiny" not in report and "shrunk" in report and "Not shown: 1 region" in report
+    assert "tiny" in text("diff", *runs, "--min", "0") and "tiny" in changes(*runs)
+
+
+def test_runs_with_mpi_timing_have_their_efficiencies_compared(tmp_path):
+    runs = [save(tmp_path / str(work), Model(2).work("a", work).meet("MPI_Barrier", 1).files())
+            for work in ([1, 3], [2, 2])]
+    assert ("Parallel efficiency 50% -> 67%: load balance 67% -> 100%, communication 75% -> 67%"
+            in text("diff", *runs))
 
 
 def test_a_summary_stands_for_its_run_on_either_side(runs):

@@ -146,6 +146,13 @@ def test_files_named_from_two_runs_are_refused(tmp_path):
     assert run.stdout == "" and "give the files of one run only" in run.stderr
 
 
+def test_of_several_runs_directories_the_newest_is_named(tmp_path):
+    paths = [save(tmp_path / name, [rank(0, 1, [], run={"id": name, "start_time": time})])
+             for name, time in [("a", 2), ("b", 3), ("c", 1)]]
+    [message] = harness.profreduce(*paths, status=2).messages
+    assert "3 runs" in message and message.endswith(f"The newest is {paths[1]}")
+
+
 def test_one_id_with_two_sizes_is_two_runs(tmp_path):
     save(tmp_path, [rank(0, 2, []), rank(3, 4, [])])
     assert "one run only" in harness.profreduce(tmp_path, status=2).stderr

@@ -195,7 +195,7 @@ def test_names_and_hosts_stay_text(tmp_path):
     save(tmp_path, [rank(0, 1, [region(name, 0.5) for name in AWKWARD], host="\x1b[2J\nhost")])
     for name in AWKWARD:
         report = text("ranks", tmp_path, "--", name)
-        assert "\x1b" not in report and grid(report, "Host")[0][0] == r"\x1b[2J\nhost"
+        assert "\x1b" not in report and grid(report, "Rank")[0][1] == r"\x1b[2J\nhost"
     lines = refusal(tmp_path, "\x1b")
     assert len(lines) == len(AWKWARD) + 2 and "\x1b" not in "".join(lines)
 
@@ -220,3 +220,9 @@ def test_a_pipe_is_refused_before_any_output():
                          capture_output=True, timeout=60)
     os.close(reading)
     assert (run.returncode, run.stdout) == (2, "") and "is a pipe" in run.stderr
+
+
+def test_one_host_and_one_thread_get_no_table_of_their_own(tmp_path):
+    save(tmp_path, [rank(i, 2, [region("a", 1 + i)], host="node0") for i in range(2)])
+    report = text("ranks", tmp_path, "a")
+    assert "node0" in report and "Per host" not in report and "Per thread" not in report

@@ -91,6 +91,36 @@ def test_marks_go_by_seconds_and_not_by_percent(tmp_path):
     assert marked("--filter", "[rn]*") == ["rare"]
 
 
+@pytest.mark.parametrize("own, inner, expected", [
+    ((1, 1), (1, 9), ["inner"]), ((1, 9), (1, 9), ["outer", "inner"]),
+    ((17, 1), (1, 9), ["outer", "inner"]), ((1, 9), (1, 1), ["outer"])])
+def test_a_parent_is_not_marked_for_its_childs_imbalance(tmp_path, own, inner, expected):
+    save(tmp_path, [rank(i, 2, [region("outer", own[i] + inner[i]), region("inner", inner[i], 0)],
+                         seconds=20) for i in range(2)])
+    assert [line.split()[0] for line in table_lines(text(tmp_path))
+            if line.endswith("*")] == expected
+
+
+@pytest.mark.parametrize("cpu, slept, ousted, is_said", [
+    (4, 3, 900, True), (9, 3, 900, False), (4, 800, 900, False), (4, 1, 9, False)])
+def test_the_header_says_when_other_tasks_had_the_cores(tmp_path, cpu, slept, ousted, is_said):
+    def thread(seconds):
+        return {"regions": [], "metrics": {"cpu": seconds * 10**9, "voluntary_switches": slept,
+                                           "involuntary_switches": ousted}}
+    report = text(save(tmp_path, [rank(0, 2, thread(10)), rank(1, 2, thread(cpu))]))
+    assert ("The cores were shared" in report) == is_said
+    assert ("CPU time is 70% of wall time, and least on rank 1" in report) == is_said
+
+
+@pytest.mark.parametrize("usual_ns, is_short", [(20, True), (200, False)])
+def test_one_preemption_does_not_hide_a_short_region(tmp_path, usual_ns, is_short):
+    tiny = region("tiny", (5000 * usual_ns + 4e6) / 1e9, calls=5000, shortest_ns=10,
+                  longest_ns=4 * 10**6)
+    report = prose(text(save(tmp_path, [rank(0, 1, [tiny], region_cost_ns=25)])))
+    assert ('"tiny" usually takes 20 ns a call' in report) == is_short
+    assert ("PROF_SKIP='tiny'" in report) == is_short
+
+
 def test_one_rank_has_nothing_to_compare(tmp_path):
     report = text(save(tmp_path, [rank(0, 1, [region("solve", 2.5, calls=3)])]))
     assert table(report) == {

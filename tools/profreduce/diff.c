@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "report/diff.h"
 #include "report/gaps.h"
+#include "report/view.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -25,7 +26,8 @@ static const char help[] =
     "      --fail-over PERCENT  exit with 1 if the whole run, or a region that both runs have, is\n"
     "                           slower by more than PERCENT; regions under 1% of the new run are\n"
     "                           ignored, unless --min sets another size\n"
-    "      --min PERCENT        leave out regions whose maximum is under PERCENT of both runs\n"
+    "      --min PERCENT        leave out regions whose maximum is under PERCENT of both runs;\n"
+    "                           by default, text leaves out those under 0.1%\n"
     "      --strict             fail if a rank is missing or unfinished, or a file is unusable\n"
     "      --format FORMAT      text (the default) or json\n"
     "  -o, --output FILE        write to FILE instead of the standard output\n"
@@ -141,11 +143,14 @@ static int compare(const request *wanted, const profr_loaded *runs)
 
 int profr_command_diff(int argc, char **argv)
 {
-    request wanted = {.diff = {.fail_over = NAN, .least_judged = LEAST_JUDGED_PERCENT}};
+    request wanted = {
+        .diff = {.fail_over = NAN, .least_judged = LEAST_JUDGED_PERCENT, .least_shown = NAN}};
     if (!parse_options(argc, argv, &wanted))
         return PROFR_EXIT_TROUBLE;
     if (wanted.help)
         return profr_output_help(help);
+    if (isnan(wanted.diff.least_shown))
+        wanted.diff.least_shown = wanted.json ? 0 : PROFR_BRIEF_MIN_PERCENT;
     profr_loaded runs[PROFR_SIDES];
     bool ok = true;
     int loaded = 0;

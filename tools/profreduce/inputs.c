@@ -87,7 +87,8 @@ bool profr_inputs_list(profr_inputs *inputs, char *const *paths, size_t path_cou
             profr_message("%s: %s", paths[i], strerror(errno));
             return false;
         }
-        inputs->is_one_directory = path_count == 1 && S_ISDIR(status.st_mode);
+        inputs->are_directories = (i == 0 || inputs->are_directories) && S_ISDIR(status.st_mode);
+        inputs->is_one_directory = path_count == 1 && inputs->are_directories;
         if (!S_ISDIR(status.st_mode))
             add_file(inputs, paths[i]);
         else if (!add_directory(inputs, paths[i]))

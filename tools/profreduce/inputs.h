@@ -10,7 +10,7 @@ typedef struct {
     PROFR_ARRAY(const char *) files; /* a directory's by name, but any ranks.jsonl first */
     /* Those called summary.json, which are read only where no rank file is of use. */
     PROFR_ARRAY(const char *) summaries;
-    bool is_one_directory;
+    bool are_directories, is_one_directory; /* the paths */
     profr_arena arena;
 } profr_inputs;
 

@@ -70,8 +70,9 @@ static uint32_t choose(const profr_summary *summary, const char *text, candidate
         return PROFR_NONE;
     }
     if (matches > 1 && candidates[1].match == candidates[0].match) {
-        profr_message("\"%s\" could be any of %zu regions; give one of these paths:", text,
-                      matches);
+        profr_message("\"%s\" could be any of %zu regions; add them up with --flat, or give one of "
+                      "these paths:",
+                      text, matches);
         list(summary, candidates, matches, scratch);
         return PROFR_NONE;
     }

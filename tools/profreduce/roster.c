@@ -85,6 +85,13 @@ static bool choose_run(profr_roster *roster, const profr_inputs *inputs)
     for (const profr_roster_run *other = runs; other < runs + roster->runs.count; other++) {
         if (other == newest || (inputs->is_one_directory && other->started < newest->started))
             continue;
+        if (inputs->are_directories && other->started < newest->started) {
+            const char *file = inputs->files.items[newest->first_file];
+            profr_message("these are %zu runs, which cannot be merged; give one, or compare two "
+                          "with profreduce diff. The newest is %.*s",
+                          roster->runs.count, (int)(strrchr(file, '/') - file), file);
+            return false;
+        }
         profr_message("%s is from run \"%.100s\" (ranks: %u) but %s is from run \"%.100s\" (ranks: "
                       "%u)%s; give the files of one run only",
                       inputs->files.items[newest->first_file], newest->id, newest->ranks,

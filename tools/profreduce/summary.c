@@ -32,7 +32,7 @@ static const char help[] =
     "      --version        show the version\n"
     "\n"
     "Examples:\n"
-    "  profreduce prof-heat-*/ --min 1\n"
+    "  profreduce out --min 1\n"
     "  profreduce out --flat --metric self\n"
     "  profreduce out --filter 'halo*' --format json -o halo.json\n"
     "  profreduce out --format folded | flamegraph.pl >flame.svg\n"

@@ -8,6 +8,11 @@ function figureColumn(title, pick, write = amount, source = statisticOf) {
   return { title, value, text: row => figure(source(row), value(row), write) };
 }
 
+function shareOfRun(wall) {
+  const whole = rows[0].statistics.get(WALL).mean;
+  return whole ? wall.mean / whole : undefined;
+}
+
 const COLUMNS = [
   { title: "Region", value: row => row.name },
   figureColumn("Calls", each => each.mean, value => amount(value, "count"),
@@ -24,8 +29,7 @@ const COLUMNS = [
   { ...figureColumn("Imbalance", imbalanceOf, percent), shaded: true },
   figureColumn("Mean wall", each => each.mean, value => amount(value, "time"),
                row => row.statistics.get(WALL)),
-  figureColumn("Share of run", each => run.elapsed ? each.mean / run.elapsed : undefined, percent,
-               row => row.statistics.get(WALL)),
+  figureColumn("Share of run", shareOfRun, percent, row => row.statistics.get(WALL)),
 ];
 
 // Rows with no figure come last in either direction.
