@@ -9,22 +9,19 @@ enum { FIRST_PAUSE_NS = 50000, LONGEST_PAUSE_NS = 4000000 };
 
 uint64_t profr_deadline_in(double seconds)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return profr_add((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
-                     profr_round(seconds * 1e9));
+    return profr_add(profr_monotonic_ns(), profr_round(seconds * 1e9));
 }
 
 void profr_sleep_until(uint64_t deadline)
 {
-    struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
+    struct timespec until = profr_timespec_of(deadline);
     while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
         continue;
 }
 
 bool profr_patience_wait(profr_patience *patience, uint64_t deadline)
 {
-    uint64_t now = profr_deadline_in(0);
+    uint64_t now = profr_monotonic_ns();
     if (now >= deadline)
         return false;
     patience->pause_ns = profr_min(patience->pause_ns * 3 / 2 + FIRST_PAUSE_NS, LONGEST_PAUSE_NS);

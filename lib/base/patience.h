@@ -2,10 +2,11 @@
 #ifndef PROFR_BASE_PATIENCE_H
 #define PROFR_BASE_PATIENCE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/clocks.h"
 
-/* Deadlines are nanoseconds on the monotonic clock. */
+#include <stdbool.h>
+
+/* Deadlines are times of profr_monotonic_ns. */
 uint64_t profr_deadline_in(double seconds);
 void profr_sleep_until(uint64_t deadline);
 

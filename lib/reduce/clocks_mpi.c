@@ -1,7 +1,7 @@
 /* Each rank times round trips to its parent in a binomial tree, and then answers its children. */
 #include "reduce/transport_mpi.h"
 
-#include "base/patience.h"
+#include "base/clocks.h"
 
 #include <stdlib.h>
 
@@ -20,7 +20,7 @@ typedef struct {
 
 static int64_t now(void)
 {
-    return (int64_t)profr_deadline_in(0);
+    return (int64_t)profr_monotonic_ns();
 }
 
 /* The parent read its clock within each trip, which bounds the offset from both sides. */

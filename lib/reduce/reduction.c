@@ -205,7 +205,7 @@ static void lead(reducer *self)
     if (together)
         show(self);
     /* After a stall, the others may have stopped waiting for the verdict. */
-    self->result.all_together = together && profr_deadline_in(0) < verdict_due;
+    self->result.all_together = together && profr_monotonic_ns() < verdict_due;
     if (self->result.all_together)
         tell_children(self, TOGETHER);
     else

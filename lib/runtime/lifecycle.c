@@ -165,7 +165,7 @@ static void on_process_exit(int status, void *unused)
         pthread_mutex_unlock(&lock);
         return;
     }
-    exit_began = profr_deadline_in(0);
+    exit_began = profr_monotonic_ns();
     profr_save_now(session, signal ? "signal" : "exit", signal);
 }
 

@@ -120,7 +120,7 @@ bool profr_save_now(const profr_session *session, const char *status, const char
 void profr_save_checkpoint(const profr_session *session)
 {
     bool taken = lock();
-    if (taken && !sealed && profr_deadline_in(0) >= dying_until)
+    if (taken && !sealed && profr_monotonic_ns() >= dying_until)
         capture_and_write(session, "checkpoint", NULL);
     unlock(taken);
 }

@@ -32,7 +32,7 @@ static void name_run(profr_session *session)
         profr_utf8_repair(arena, profr_arena_format(arena, "%s", program_invocation_short_name));
     const char *host = session->facts.host ? session->facts.host : "";
     uint64_t id = profr_hash_mix(profr_hash(host, strlen(host)), (uint64_t)getpid());
-    id = profr_hash_mix(id, (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+    id = profr_hash_mix(id, profr_timespec_ns(now));
     session->run.id = profr_arena_format(arena, "%016" PRIx64, id);
 }
 

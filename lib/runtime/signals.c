@@ -122,7 +122,7 @@ static void pass_on(const profr_session *session, watched_signal *signal, siginf
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     int program_errno = errno;
-    uint64_t since = profr_deadline_in(0);
+    uint64_t since = profr_monotonic_ns();
     const profr_session *session = watching;
     watched_signal *signal = watched;
     while (signal->number != number)

@@ -7,7 +7,6 @@
 #include "record/trace.h"
 
 #include <errno.h>
-#include <time.h>
 
 /* Seconds. A launcher's SIGKILL may follow its SIGTERM within one, and the program's own handler
  * needs most of that. */
@@ -34,11 +33,9 @@ void profr_tracing_start(profr_session *session)
 {
     if (session->settings.trace_bytes == 0)
         return;
-    struct timespec calendar;
     profr_clock_start();
-    clock_gettime(CLOCK_REALTIME, &calendar);
+    session->trace.start_unix_ns = profr_read_clock(CLOCK_REALTIME);
     session->trace.start = profr_clock_instant();
-    session->trace.start_unix_ns = (uint64_t)calendar.tv_sec * 1000000000 + calendar.tv_nsec;
     finished = false;
 }
 

@@ -24,7 +24,7 @@ static double interval;
 /* False if told to stop instead. */
 static bool sleep_until(uint64_t deadline)
 {
-    struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
+    struct timespec until = profr_timespec_of(deadline);
     pthread_mutex_lock(&lock);
     while (!stopping && pthread_cond_timedwait(&wake, &lock, &until) == 0)
         continue;
@@ -43,7 +43,7 @@ static void *watch(void *session)
     uint64_t checkpoint = next_checkpoint(), eager_until = profr_deadline_in(eager_time);
     bool mpi_seen = false;
     while (awaiting_mpi || interval > 0) {
-        double poll = mpi_seen || profr_deadline_in(0) < eager_until ? eager_poll : lazy_poll;
+        double poll = mpi_seen || profr_monotonic_ns() < eager_until ? eager_poll : lazy_poll;
         if (!sleep_until(awaiting_mpi ? profr_min(checkpoint, profr_deadline_in(poll))
                                       : checkpoint))
             break;
@@ -54,7 +54,7 @@ static void *watch(void *session)
         }
         mpi_seen = awaiting_mpi && (profr_signals_crashes_are_handled() ||
                                     profr_transport_state() != PROFR_MPI_ABSENT);
-        if (profr_deadline_in(0) >= checkpoint) {
+        if (profr_monotonic_ns() >= checkpoint) {
             profr_gpu_collect();
             profr_save_checkpoint(session);
             checkpoint = next_checkpoint();

@@ -3,6 +3,7 @@
 #ifndef PROFR_SOURCE_CLOCK_H
 #define PROFR_SOURCE_CLOCK_H
 
+#include "base/clocks.h"
 #include "source/cycle_counter.h"
 #include "source/system_clock.h"
 

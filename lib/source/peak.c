@@ -1,12 +1,11 @@
 #include "source/peak.h"
 
-#include "base/patience.h"
+#include "base/clocks.h"
 #include "source/process.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* The true peak costs many readings of rusage, so it is kept until it may be well out of date. On a
  * thread with no page faults, only another thread can have raised it. */
@@ -35,26 +34,21 @@ profr_peak_watch *profr_peak_watch_new(void)
     return calloc(1, sizeof(profr_peak_watch));
 }
 
-static uint64_t thread_cpu_ns(void)
-{
-    struct timespec time = {0, 0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 uint64_t profr_peak_bytes(profr_peak_watch *watch, const struct rusage *usage)
 {
     uint64_t reported = (uint64_t)usage->ru_maxrss * 1024;
     if (reported > launchers_peak)
         return reported;
-    uint64_t time_ns = profr_deadline_in(0),
+    uint64_t time_ns = profr_monotonic_ns(),
              faults = (uint64_t)(usage->ru_minflt + usage->ru_majflt);
     if (faults - watch->faults >= STALE_FAULTS ||
         time_ns - watch->time_ns >= (faults > watch->faults ? STALE_NS : STALE_WITHOUT_FAULTS_NS)) {
         int program_errno = errno;
-        uint64_t before = thread_cpu_ns(), own = profr_process_peak_rss_bytes();
+        uint64_t before = profr_read_clock(CLOCK_THREAD_CPUTIME_ID),
+                 own = profr_process_peak_rss_bytes();
         *watch = (profr_peak_watch){own ? own : watch->bytes, faults, time_ns,
-                                    watch->spent_ns + thread_cpu_ns() - before};
+                                    watch->spent_ns + profr_read_clock(CLOCK_THREAD_CPUTIME_ID) -
+                                        before};
         errno = program_errno;
     }
     return watch->bytes ? watch->bytes : reported;

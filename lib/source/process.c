@@ -1,6 +1,7 @@
 #include "source/process.h"
 
 #include "base/array.h"
+#include "base/clocks.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -12,17 +13,9 @@
 /* A busy thread has used this much CPU time, and this fraction of the busiest one's. */
 enum { BUSY_NS = 10 * 1000 * 1000, BUSY_FRACTION = 10 };
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec time;
-    if (clock_gettime(clock, &time) != 0)
-        return 0;
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 uint64_t profr_process_cpu_ns(void)
 {
-    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    return profr_read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 /* Not ru_maxrss, which survives exec and so may be the launcher's peak. */
@@ -60,7 +53,7 @@ uint64_t profr_process_busy_threads(void)
     uint64_t longest = 0, busy = 0;
     for (const struct dirent *task; (task = readdir(tasks));) {
         unsigned long thread_id = strtoul(task->d_name, NULL, 10);
-        uint64_t time = thread_id ? read_clock(cpu_clock_of(thread_id)) : 0;
+        uint64_t time = thread_id ? profr_read_clock(cpu_clock_of(thread_id)) : 0;
         if (time >= BUSY_NS && PROFR_APPEND(times, time) && time > longest)
             longest = time;
     }

@@ -1,5 +1,6 @@
 #include "source/rusage.h"
 
+#include "base/clocks.h"
 #include "base/saturate.h"
 #include "source/peak.h"
 
@@ -54,8 +55,7 @@ static bool read_thread(void *state, uint64_t *totals)
      * brings it up to date. */
     if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu) != 0 || getrusage(RUSAGE_THREAD, &usage) != 0)
         return false;
-    totals[CPU] =
-        (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec - profr_peak_spent_ns(state);
+    totals[CPU] = profr_timespec_ns(cpu) - profr_peak_spent_ns(state);
     totals[USER] = nanoseconds(usage.ru_utime);
     totals[SYSTEM] = nanoseconds(usage.ru_stime);
     totals[MINOR_FAULTS] = (uint64_t)usage.ru_minflt;

@@ -1,5 +1,6 @@
 #include "doubles/clock.h"
 
+#include "base/clocks.h"
 #include "source/system_clock.h"
 
 #include <stdlib.h>
