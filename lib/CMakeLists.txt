@@ -11,7 +11,9 @@ add_library(profreduce::prof ALIAS profreduce)
 target_link_libraries(profreduce PRIVATE profr_core)
 # Never unloaded: exit handlers, signal handlers and thread destructors point into it.
 target_link_options(profreduce PRIVATE LINKER:-z,nodelete LINKER:-z,now)
-set_target_properties(profreduce PROPERTIES
+configure_file(private.map.in private.map @ONLY)
+target_link_options(profreduce PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/private.map")
+set_target_properties(profreduce PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/private.map
     EXPORT_NAME prof VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The same objects as an archive. Its users link the very libraries that it was built against.

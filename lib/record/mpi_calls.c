@@ -11,19 +11,11 @@
 
 _Thread_local bool profr_mpi_busy __attribute__((tls_model("initial-exec")));
 _Atomic uint8_t profr_mpi_shortcut_open;
-static _Atomic bool timed, of_another_release;
+static _Atomic bool timed;
 
 void profr_mpi_shortcut_allow(bool allowed)
 {
-    profr_mpi_shortcut_open = allowed && !of_another_release;
-}
-
-void profr_mpi_shortcut_ask(const char *release)
-{
-    if (strcmp(release, PROFR_VERSION) != 0) {
-        of_another_release = true;
-        profr_mpi_shortcut_open = false;
-    }
+    profr_mpi_shortcut_open = allowed;
 }
 
 void profr_mpi_time_calls(void)

@@ -116,11 +116,16 @@ def test_nothing_points_back_to_where_it_came_from(prefix):
 def test_the_library_exports_what_the_headers_declare_and_no_more(prefix):
     headers = ["prof.h", "prof_mpi.h"] if "mpi" in FEATURES else ["prof.h"]
     text = "".join(installed(prefix, header).read_text() for header in headers)
-    for_bridges = ["record/mpi_calls", "record/mpi_shortcut", "runtime/launcher",
-                   "runtime/lifecycle", "bridge/annotations/receiving"]
-    text += "".join((SOURCE / f"lib/{header}.h").read_text() for header in for_bridges)
     declared = set(re.findall(r"^PROFR_API [^(]*\b(profr_\w+)\(", text, re.MULTILINE))
-    declared |= {"profr_self", "profr_mpi_busy", "profr_mpi_shortcut_open"}  # mpi_shortcut.h's
-    exported = call("nm", "--dynamic", "--defined-only", "--format=just-symbols",
-                    installed(prefix, "libprofreduce.so"))
-    assert "profr_init" in declared and set(exported.split()) == declared
+
+    def symbols(which, library):
+        return set(call("nm", "--dynamic", which, "--format=just-symbols",
+                        installed(prefix, library)).replace("@@", "@").split())
+
+    exported = symbols("--defined-only", "libprofreduce.so")
+    [node] = [name for name in exported if re.fullmatch(r"PROFREDUCE_PRIVATE_[\d.]+", name)]
+    private = {name for name in exported if name.endswith(f"@{node}")}
+    assert "profr_init" in declared and exported - private - {node} == declared
+    if "mpi" in FEATURES:
+        assert private <= (symbols("--undefined-only", "libprofreduce_pmpi.so") |
+                           symbols("--undefined-only", "libprofreduce_annotations.so"))

@@ -21,11 +21,11 @@ install(TARGETS profreduce_command)
 
 # `profreduce run` finds what it preloads from where the command itself is.
 target_sources(profreduce_command PRIVATE run.c run_environment.c run_program.c)
-set(preloaded $<IF:$<BOOL:${PROFR_HAVE_MPI}>,profreduce_pmpi,profreduce>)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(SOURCE run_environment.c APPEND PROPERTY COMPILE_DEFINITIONS
-    PROFR_PRELOADED="$<TARGET_SONAME_FILE_NAME:${preloaded}>" PROFR_BIN_TO_LIB="${bin_to_lib}"
-    PROFR_HAVE_NVTX=$<BOOL:${PROFR_HAVE_NVTX}>)
+    PROFR_CORE="$<TARGET_SONAME_FILE_NAME:profreduce>" PROFR_BIN_TO_LIB="${bin_to_lib}"
+    PROFR_WRAPPERS="libprofreduce_pmpi.so.${PROJECT_VERSION_MAJOR}"
+    PROFR_HAVE_MPI=$<BOOL:${PROFR_HAVE_MPI}> PROFR_HAVE_NVTX=$<BOOL:${PROFR_HAVE_NVTX}>)
 add_dependencies(profreduce_command profreduce_annotations)
 if(PROFR_HAVE_MPI)
     add_dependencies(profreduce_command profreduce_pmpi)

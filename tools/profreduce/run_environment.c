@@ -14,20 +14,20 @@
 static bool find_libraries(char directory[PATH_MAX], profr_arena *arena, profr_error *error)
 {
     static const char *const places[] = {PROFR_BIN_TO_LIB, "../lib"};
+    const char *wanted = PROFR_HAVE_MPI ? PROFR_WRAPPERS : PROFR_CORE;
     char bin[PATH_MAX];
     if (!realpath("/proc/self/exe", bin))
         return profr_fail(error, "cannot find its own directory: %s", strerror(errno));
     *strrchr(bin, '/') = '\0';
     for (size_t i = 0; i < PROFR_LENGTH(places); i++) {
-        char *path = profr_arena_format(arena, "%s/%s/" PROFR_PRELOADED, bin, places[i]);
+        char *path = profr_arena_format(arena, "%s/%s/%s", bin, places[i], wanted);
         if (path && access(path, R_OK) == 0) {
             *strrchr(path, '/') = '\0';
             if (realpath(path, directory))
                 return true;
         }
     }
-    return profr_fail(error, "there is no " PROFR_PRELOADED " in %s/%s; install profreduce again",
-                      bin, places[0]);
+    return profr_fail(error, "there is no %s in %s/%s; install profreduce again", wanted, bin, places[0]);
 }
 
 typedef enum { FIRST, LAST } position;
@@ -43,16 +43,19 @@ static bool add(const char *variable, const char *item, position where, profr_ar
 }
 
 /* First, so that the MPI calls which another tool makes for itself are not taken for the
- * program's. A space would split the entry, so the loader must then search for it. */
+ * program's. The core is named because the program may be linked to that of another release, with
+ * which the bridges would not load. A space would split an entry, so the loader must then search. */
 static bool preload(const char *directory, profr_arena *arena)
 {
-    if (strchr(directory, ' '))
-        return add("LD_LIBRARY_PATH", directory, LAST, arena) &&
-               add("LD_PRELOAD", PROFR_PRELOADED ":" PROFR_RECEIVER, FIRST, arena);
-    return add("LD_PRELOAD",
-               profr_arena_format(arena, "%s/" PROFR_PRELOADED ":%s/" PROFR_RECEIVER, directory,
-                                  directory),
-               FIRST, arena);
+    bool searched = strchr(directory, ' ') != NULL;
+    const char *prefix = searched ? "" : profr_arena_format(arena, "%s/", directory);
+    if (!prefix || (searched && !add("LD_LIBRARY_PATH", directory, LAST, arena)))
+        return false;
+    const char *others =
+        profr_arena_format(arena, "%s" PROFR_RECEIVER ":%s" PROFR_CORE, prefix, prefix);
+    return add("LD_PRELOAD", others, FIRST, arena) &&
+           (!PROFR_HAVE_MPI ||
+            add("LD_PRELOAD", profr_arena_format(arena, "%s" PROFR_WRAPPERS, prefix), FIRST, arena));
 }
 
 /* NVTX and Kokkos each load one tool, so one that is named already stays. */

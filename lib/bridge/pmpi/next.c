@@ -1,6 +1,6 @@
 #include "bridge/pmpi/next.h"
 
-#include "record/mpi_shortcut.h"
+#include "record/mpi_calls.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -27,7 +27,6 @@ profr_pmpi_function profr_pmpi_next(void)
         return next;
     /* Only a call that arrives shows that this library stands ahead of MPI's. */
     profr_mpi_time_calls();
-    profr_mpi_shortcut_ask(PROFR_VERSION);
     next = profr_pmpi_look_up(symbol->name);
     PROFR_RELEASE(symbol->next, next);
     return next;
