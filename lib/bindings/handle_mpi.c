@@ -11,6 +11,6 @@ void profr_init_handle(int fortran_comm)
         return;
     }
     /* Open MPI gives a null pointer for a handle that it does not know. */
-    MPI_Comm comm = MPI_Comm_f2c(fortran_comm);
+    MPI_Comm comm = PMPI_Comm_f2c(fortran_comm);
     profr_init_comm(comm ? comm : MPI_COMM_NULL);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* The reduction takes its tags from 0 up, and none of its messages is in flight. */
-enum { TAG = 32767, ROUND_TRIPS = 8 };
+enum { TAG = PROFR_HIGHEST_TAG, ROUND_TRIPS = 8 };
 
 /* What to add to a rank's clock to get rank 0's. */
 typedef struct {

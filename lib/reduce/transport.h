@@ -22,12 +22,19 @@ typedef struct profr_transport profr_transport;
 
 /* The rest needs MPI running. `comm` points to an MPI_Comm, or is NULL for the world. */
 
-/* Local. False if this process is not in `comm`, or that is an intercommunicator. */
+/* Whether the program's thread level lets this thread call MPI. Any thread may ask. */
+bool profr_transport_allows_thread(void);
+
+/* Local if `comm` is NULL, and else collective and blocking. False if this process is not in
+ * `comm`, or, with a message, if that is an intercommunicator. */
 bool profr_transport_membership(const void *comm, profr_membership *membership);
 
-/* Collective. Both give NULL on failure, and the second also at the deadline. */
+/* Local. Lets the program's messages move on while we wait for something else. */
+void profr_transport_make_progress(void);
+
+/* Collective and blocking. It takes its turn among the program's collectives and cannot be called
+ * off, so every rank must be known to make it. NULL if MPI has no communicator to spare. */
 profr_transport *profr_transport_join(const void *comm);
-profr_transport *profr_transport_join_world_by(uint64_t deadline);
 
 /* Frees the communicator only if `quiet`: a message still in flight could otherwise reach a later
  * one of the program's that takes over its context. */

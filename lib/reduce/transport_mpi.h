@@ -7,6 +7,8 @@
 
 #include <mpi.h>
 
+enum { PROFR_HIGHEST_TAG = 32767 }; /* that every MPI has */
+
 typedef struct {
     MPI_Request request;
     void *bytes;
@@ -18,6 +20,11 @@ struct profr_transport {
     PROFR_ARRAY(profr_pending_send) sends;
     struct profr_transport *next_abandoned;
 };
+
+static inline MPI_Comm profr_comm_at(const void *comm)
+{
+    return comm ? *(const MPI_Comm *)comm : MPI_COMM_WORLD;
+}
 
 /* Collective and blocking: whether `outcome` is true on every rank. */
 bool profr_transport_all(profr_transport *transport, bool outcome);

@@ -8,17 +8,21 @@ profr_mpi_state profr_transport_state(void)
     return PROFR_MPI_ABSENT;
 }
 
+bool profr_transport_allows_thread(void)
+{
+    return true;
+}
+
+void profr_transport_make_progress(void)
+{
+}
+
 bool profr_transport_membership(const void *comm, profr_membership *membership)
 {
     return false;
 }
 
 profr_transport *profr_transport_join(const void *comm)
-{
-    return NULL;
-}
-
-profr_transport *profr_transport_join_world_by(uint64_t deadline)
 {
     return NULL;
 }

@@ -161,6 +161,14 @@ void profr_directory_settle(profr_session *session)
         fcntl(session->directory_claim, F_OFD_SETLK, &lock);
 }
 
+void profr_directory_disown(profr_session *session)
+{
+    while (used && used->directory == session->directory)
+        used = used->next;
+    if (!session->settings.output)
+        rmdir(session->directory);
+}
+
 void profr_directory_release(profr_session *session)
 {
     if (session->directory_claim >= 0)

@@ -14,4 +14,7 @@ void profr_directory_choose(profr_session *session, const profr_membership *memb
 void profr_directory_settle(profr_session *session);
 void profr_directory_release(profr_session *session);
 
+/* For a run that is to leave no trace: the next one may have its directory. */
+void profr_directory_disown(profr_session *session);
+
 #endif

@@ -15,7 +15,8 @@ bool profr_forwarding_accepts(const char *item);
 const profr_observer *profr_forwarding_start(const char *const *items, size_t count,
                                              const char *directory, unsigned rank);
 
-/* Ends the run. The calling thread's regions have all been stopped; other threads' may not be. */
+/* Ends the run, in time for its warnings to be in the profile. Regions that are still open may be
+ * stopped afterwards. */
 void profr_forwarding_finish(void);
 
 #endif

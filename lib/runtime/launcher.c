@@ -4,26 +4,33 @@
 #include "base/hash.h"
 #include "base/message.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-/* Slurm's come last, because another launcher may have inherited them. */
+/* Slurm's come last in both tables, because another launcher may have inherited them. */
 static const struct {
-    const char *rank, *ranks;
+    const char *rank, *ranks, *ranks_on_host;
 } launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-    {"PALS_RANKID", "PMI_SIZE"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS"},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", ""},
+    {"PALS_RANKID", "PMI_SIZE", ""},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", ""},
 };
 
-static const char *const job_names[] = {"PMIX_NAMESPACE", "FLUX_JOB_ID", "PALS_APID",
-                                        "SLURM_JOB_ID"};
-
-/* These tell apart launches with one job name: Open MPI's names come round again. */
-static const char *const launch_keys[] = {"OMPI_MCA_orte_precondition_transports", "SLURM_STEP_ID"};
+/* The key tells apart launches with one name: Open MPI's names come round again. */
+static const struct {
+    const char *name, *key;
+} jobs[] = {
+    {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"},
+    {"I_MPI_HYDRA_UUID", ""},
+    {"FLUX_JOB_ID", ""},
+    {"PALS_APID", ""},
+    {"SLURM_JOB_ID", "SLURM_STEP_ID"},
+};
 
 static long read_count(const char *name)
 {
@@ -33,22 +40,43 @@ static long read_count(const char *name)
     return number >= 0 && number <= INT32_MAX && end != text && !*end ? number : -1;
 }
 
-static void name_job(profr_launch *launch)
+/* MPICH's launcher puts no name in the environment. But its agent on each host, which is at the
+ * other end of PMI_FD, has the launcher's address among its arguments, ahead of its own number. */
+static bool name_by_agent(profr_launch *launch)
 {
-    const char *name = NULL;
-    for (size_t i = 0; !name && i < PROFR_LENGTH(job_names); i++)
-        name = getenv(job_names[i]);
-    uint64_t key = 0;
-    for (size_t i = 0; i < PROFR_LENGTH(launch_keys); i++) {
-        const char *text = getenv(launch_keys[i]);
-        key = text ? profr_hash_mix(key, profr_hash(text, strlen(text))) : key;
+    static const char address[] = "--control-port", own_number[] = "--proxy-id";
+    struct ucred agent;
+    socklen_t size = sizeof agent;
+    if (getsockopt((int)read_count("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &agent, &size) != 0)
+        return false;
+    char path[64], words[4096];
+    snprintf(path, sizeof path, "/proc/%ld/cmdline", (long)agent.pid);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ssize_t length = read(file, words, sizeof words);
+    close(file);
+    const char *from = length > 0 ? memmem(words, (size_t)length, address, sizeof address) : NULL;
+    const char *to = from ? memmem(words, (size_t)length, own_number, sizeof own_number) : NULL;
+    if (!to || to < from)
+        return false;
+    snprintf(launch->job, sizeof launch->job, "%08x",
+             (unsigned)profr_hash(from, (size_t)(to - from)));
+    return true;
+}
+
+static bool name_by_variables(profr_launch *launch)
+{
+    for (size_t i = 0; i < PROFR_LENGTH(jobs); i++) {
+        const char *name = getenv(jobs[i].name), *key = getenv(jobs[i].key);
+        if (!name)
+            continue;
+        snprintf(launch->job, sizeof launch->job, "%.80s-%06x", name,
+                 key ? (unsigned)(profr_hash(key, strlen(key)) & 0xffffff) : 0);
+        profr_make_file_name(launch->job);
+        return true;
     }
-    /* With no name, the ranks on one host at least have their parent in common. */
-    if (name)
-        snprintf(launch->job, sizeof launch->job, "%.80s-%06x", name, (unsigned)(key & 0xffffff));
-    else
-        snprintf(launch->job, sizeof launch->job, "%ld", (long)getppid());
-    profr_make_file_name(launch->job);
+    return false;
 }
 
 profr_launch profr_launcher_read(void)
@@ -59,11 +87,23 @@ profr_launch profr_launcher_read(void)
         if (rank >= 0 && rank < ranks) {
             launch.rank = (uint32_t)rank;
             launch.ranks = (uint32_t)ranks;
-            name_job(&launch);
+            launch.one_host = read_count(launchers[i].ranks_on_host) == ranks;
             break;
         }
     }
+    /* With no name, the ranks on one host at least have their parent in common. */
+    if (!name_by_agent(&launch) && !name_by_variables(&launch)) {
+        snprintf(launch.job, sizeof launch.job, "%ld", (long)getppid());
+        launch.one_host = true;
+    }
     return launch;
+}
+
+bool profr_launcher_started_only(const char *command)
+{
+    const char *started = getenv("OMPI_COMMAND");
+    return read_count("OMPI_NUM_APP_CTX") == 1 && started &&
+           strcmp(basename(started), command) == 0;
 }
 
 void profr_launcher_tell(const char *text)

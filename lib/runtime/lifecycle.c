@@ -5,19 +5,14 @@
 #include "base/warnings.h"
 #include "record/mpi_calls.h"
 #include "record/recorder.h"
+#include "runtime/coverage.h"
 #include "runtime/directory.h"
-#include "runtime/forwarding.h"
-#include "runtime/metadata.h"
+#include "runtime/measuring.h"
 #include "runtime/publish.h"
 #include "runtime/results.h"
 #include "runtime/save.h"
 #include "runtime/signals.h"
-#include "runtime/tracing.h"
 #include "runtime/watcher.h"
-#include "source/papi_events.h"
-#include "source/process.h"
-#include "source/rusage.h"
-#include "source/topology.h"
 
 #include <errno.h>
 #include <fenv.h>
@@ -29,8 +24,16 @@ static unsigned depth; /* of nested pairs, counted even where there is no run */
 static profr_session *_Atomic active;
 static bool is_forked_child;
 static _Atomic bool aborted;
-static enum { NEVER_HELD, HELD_ALONE, HELD_WITH_MPI, RELEASED } hold; /* by `profreduce run` */
 static uint64_t exit_began;
+
+/* How `profreduce run` holds the run open, past the program's own PROF_FINALIZE. */
+static enum {
+    NEVER_HELD,
+    HELD_ALONE,    /* without MPI so far */
+    HELD_WITH_MPI, /* on every rank */
+    HELD_APART,    /* on only some ranks */
+    RELEASED
+} hold;
 
 /* False in a forked child, and in a handler that has interrupted one of these functions. */
 static bool enter(void)
@@ -64,51 +67,7 @@ static void serve(void (*step)(const void *), const void *argument)
 
 static bool is_held(void)
 {
-    return hold == HELD_ALONE || hold == HELD_WITH_MPI;
-}
-
-static const void *current_region(void)
-{
-    return profr_context();
-}
-
-static bool start_measuring(profr_session *session)
-{
-    const profr_settings *settings = &session->settings;
-    profr_record_options options = {.budget = settings->budget,
-                                    .skip = settings->skip.items,
-                                    .skip_count = settings->skip.count,
-                                    .max_regions = settings->max_regions,
-                                    .trace_bytes = settings->trace_bytes};
-    profr_warnings_clear();
-    profr_topology_describe(&session->arena, &session->facts);
-    if (settings->rusage)
-        options.sources[options.source_count++] = &profr_rusage_source;
-    const profr_counter_source *events =
-        settings->events.count ? profr_papi_source(settings->events.items, settings->events.count)
-                               : NULL;
-    if (events)
-        options.sources[options.source_count++] = events;
-    options.observer = profr_forwarding_start(settings->forward.items, settings->forward.count,
-                                              session->directory, session->facts.rank);
-    profr_gpu_start(settings->gpu, current_region);
-    profr_tracing_start(session);
-    session->cpu_at_start_ns = profr_process_cpu_ns();
-    return profr_recorder_start(&options);
-}
-
-static void start_guarding(const profr_session *session)
-{
-    /* Where a handler is there already, MPI_Init has none to add. */
-    bool await_mpi = profr_transport_state() == PROFR_MPI_ABSENT && session->run.ranks > 1 &&
-                     !profr_signals_crashes_are_handled();
-    profr_save_unseal();
-    if (session->settings.signals) {
-        profr_signals_watch(session);
-        if (!await_mpi)
-            profr_signals_watch_crashes();
-    }
-    profr_watcher_start(session, await_mpi && session->settings.signals);
+    return hold != NEVER_HELD && hold != RELEASED;
 }
 
 static void end_run(const void *status)
@@ -119,27 +78,14 @@ static void end_run(const void *status)
         hold = RELEASED;
     if (!session)
         return;
-    profr_signals_yield();
-    profr_watcher_stop();
-    profr_gpu_finish();
-    profr_recorder_freeze();
-    profr_tracing_stop(session, status);
-    profr_publish_last(session, status);
-    profr_tracing_finish(session);
-    profr_recorder_finish();
-    profr_forwarding_finish();
-    profr_metadata_clear();
-    /* While some rank is still running, this one must not be the first to die. */
-    if (!session->messages_astray && !session->meeting_failed)
-        profr_signals_release();
-    profr_session_close(session);
+    profr_measuring_finish(session, status);
     active = NULL;
 }
 
 static void end_with_mpi(const void *unused)
 {
     (void)unused;
-    if (active && active->transport)
+    if (active && (active->transport || active->apart))
         end_run("complete");
 }
 
@@ -176,7 +122,7 @@ __attribute__((destructor)) static void on_unload(void)
     if (!session || !exit_began)
         return;
     profr_save_seal(NULL);
-    if (session->facts.rank == 0)
+    if (session->facts.rank == session->speaker)
         profr_results_refer(session, "the program exited before PROF_FINALIZE", 0);
     if (session->settings.signals)
         profr_signals_linger(session, exit_began);
@@ -202,36 +148,70 @@ static void hook_process(void)
     pthread_atfork(NULL, NULL, on_fork_in_child);
 }
 
-static void begin_run(const void *comm)
+static void end_in_mpi_finalize(const profr_session *session)
+{
+    if (session->transport || session->apart)
+        profr_transport_at_finalize(on_mpi_finalize);
+}
+
+static void begin_run(profr_session *session)
 {
     static pthread_once_t hooked = PTHREAD_ONCE_INIT;
-    profr_session *session = profr_session_open(comm);
     if (!session)
         return;
-    if (!start_measuring(session)) {
+    if (!profr_measuring_start(session)) {
         profr_message("there is not enough memory to profile this rank");
         session->messages_astray = true;
         profr_session_close(session);
         return;
     }
-    start_guarding(session);
+    profr_measuring_guard(session);
     pthread_once(&hooked, hook_process);
-    if (session->transport)
-        profr_transport_at_finalize(on_mpi_finalize);
+    end_in_mpi_finalize(session);
     active = session;
 }
 
 static void init(const void *comm)
 {
-    if (depth++ == 0 && !is_held())
-        begin_run(comm);
+    if (depth == 0 && hold == HELD_APART) {
+        /* The ranks that are not under the command start a run here, and wait for this one. */
+        hold = RELEASED;
+        if (active)
+            profr_measuring_discard(active);
+        active = NULL;
+    }
+    if (depth == 0 && !is_held()) {
+        end_run("complete"); /* one whose end was put off */
+        begin_run(profr_session_open(comm));
+    }
+    depth++;
+}
+
+static bool may_call_mpi(const profr_session *session, const char *caller, const char *outcome)
+{
+    if (!session || session->apart || profr_transport_state() != PROFR_MPI_RUNNING ||
+        profr_transport_allows_thread())
+        return true;
+    profr_warn("wrong_thread", caller, NULL, 1,
+               "%s was called on a thread that may not call MPI, so %s. Call it on the thread that "
+               "started MPI, or start MPI with MPI_THREAD_SERIALIZED.",
+               caller, outcome);
+    return false;
 }
 
 static void finalize(const void *unused)
 {
     (void)unused;
-    if (depth > 0 && --depth == 0 && !is_held())
-        end_run("complete");
+    profr_session *session = active;
+    if (depth == 0 || --depth > 0 || is_held())
+        return;
+    if (session && session->transport) {
+        if (!may_call_mpi(session, "PROF_FINALIZE", "the run went on until MPI_Finalize"))
+            return;
+    } else if (!may_call_mpi(session, "PROF_FINALIZE", "the job made no summary")) {
+        profr_session_keep_apart(session, "PROF_FINALIZE came on a thread that may not call MPI");
+    }
+    end_run("complete");
 }
 
 static void report(const void *unused)
@@ -240,47 +220,92 @@ static void report(const void *unused)
     profr_session *session = active;
     if (!session)
         return;
+    if (!may_call_mpi(session, "profr_report", "it made no report")) {
+        session->reports++; /* to stay in step with the other ranks */
+        return;
+    }
     profr_gpu_collect();
     profr_publish_so_far(session);
-    /* A run that began before MPI_Init has now met the other ranks. */
-    if (session->transport)
-        profr_transport_at_finalize(on_mpi_finalize);
+    /* A run that began before MPI_Init may now have met the other ranks. */
+    end_in_mpi_finalize(session);
 }
 
-/* A run that began before MPI_Init becomes one that began after it. */
-static void join_world(profr_session *session)
+static void hold_alone(void)
 {
+    hold = HELD_ALONE;
+    if (!active)
+        begin_run(profr_session_open(NULL));
+}
+
+static void hold_with_mpi(void)
+{
+    profr_session *session = active;
+    hold = HELD_WITH_MPI;
+    if (!session) {
+        begin_run(profr_session_open(NULL));
+        return;
+    }
+    /* A run that began before MPI_Init becomes one that began after it. */
     profr_watcher_stop();
     profr_save_withdraw();
     profr_session_join(session);
-    start_guarding(session);
-    if (session->transport)
-        profr_transport_at_finalize(on_mpi_finalize);
+    profr_measuring_guard(session);
+    end_in_mpi_finalize(session);
 }
 
-static void autostart(const void *unused)
+static void hold_apart(uint32_t speaker)
 {
-    (void)unused;
-    bool with_mpi = profr_transport_state() == PROFR_MPI_RUNNING;
-    if (hold != NEVER_HELD && !(hold == HELD_ALONE && with_mpi))
+    /* A run of the program's own goes on as it does on the ranks that are not under the command. */
+    hold = depth > 0 ? RELEASED : HELD_APART;
+    if (hold == RELEASED)
         return;
-    hold = with_mpi ? HELD_WITH_MPI : HELD_ALONE;
     if (!active)
-        begin_run(NULL);
-    else if (with_mpi && !active->transport)
-        join_world(active);
+        begin_run(profr_session_open_apart());
+    profr_session *session = active;
+    if (!session)
+        return;
+    profr_session_take_mpi_rank(session);
+    profr_session_keep_apart(
+        session, "not every rank is under profreduce run, or they share no working directory");
+    session->speaker = speaker;
+    end_in_mpi_finalize(session);
 }
 
-void profr_lifecycle_autostart(void)
+static void hold_after_mpi_init(void)
 {
+    profr_roll_verdict verdict = profr_coverage_learn();
+    if (profr_transport_state() != PROFR_MPI_RUNNING)
+        hold_alone();
+    else if (verdict.all_present)
+        hold_with_mpi();
+    else
+        hold_apart(verdict.speaker);
+}
+
+static void autostart(const void *moment)
+{
+    if (hold != NEVER_HELD && hold != HELD_ALONE)
+        return;
+    switch (*(const profr_moment *)moment) {
+    case PROFR_WITHOUT_MPI:
+        hold_alone();
+        break;
+    case PROFR_BEFORE_MPI_INIT:
+        profr_coverage_announce();
+        break;
+    case PROFR_AFTER_MPI_INIT:
+        hold_after_mpi_init();
+        break;
+    }
+}
+
+void profr_lifecycle_autostart(profr_moment moment)
+{
+    if (moment == PROFR_WITHOUT_MPI &&
+        (profr_mpi_busy || profr_transport_state() != PROFR_MPI_ABSENT))
+        return;
     if (getenv(PROFR_AUTOSTART))
-        serve(autostart, NULL);
-}
-
-void profr_lifecycle_autostart_alone(void)
-{
-    if (!profr_mpi_busy && profr_transport_state() == PROFR_MPI_ABSENT)
-        profr_lifecycle_autostart();
+        serve(autostart, &moment);
 }
 
 void profr_lifecycle_abort(void)
@@ -292,7 +317,7 @@ void profr_lifecycle_abort(void)
     const char *signal = profr_signals_current();
     bool saved = profr_save_now(session, signal ? "signal" : "abort", signal);
     profr_save_seal(NULL);
-    if (saved && session->facts.rank == 0)
+    if (saved && session->facts.rank == session->speaker)
         profr_results_refer(session, "the program called MPI_Abort", 0);
 }
 

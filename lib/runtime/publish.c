@@ -24,18 +24,12 @@ static void write_own_file(report *self)
         profr_save_seal(NULL);
 }
 
-static bool must_meet(const profr_session *session)
-{
-    return !session->transport && !session->meeting_failed &&
-           profr_transport_state() == PROFR_MPI_RUNNING;
-}
-
 /* Under a launcher that we do not know, the ranks learn only now that they are one run. */
 static void meet(report *self)
 {
     profr_session *session = self->session;
     const char *id = session->run.id, *path = session->rank_path;
-    profr_session_meet(session);
+    profr_session_meet(session, self->round);
     if (strcmp(id, session->run.id) == 0 && strcmp(path, session->rank_path) == 0)
         return;
     self->rank.run.id = session->run.id;
@@ -108,24 +102,24 @@ static void reduce_and_show(report *self)
 static void publish(profr_session *session, unsigned round, const char *status)
 {
     report self = {.session = session, .round = round};
-    if (must_meet(session))
+    if (profr_session_must_meet(session, round))
         profr_session_take_mpi_rank(session);
     self.captured = profr_save_capture(session, &self.arena, status, &self.rank);
     if (round == 0)
         profr_save_seal(self.captured ? &self.rank : NULL);
     if (session->settings.rank_files == PROFR_FILES_EACH)
         write_own_file(&self);
-    if (must_meet(session))
+    if (profr_session_must_meet(session, round))
         meet(&self);
     if (session->transport || session->run.ranks == 1) {
         reduce_and_show(&self);
     } else {
         if (!self.has_own_file)
             write_own_file(&self);
-        if (session->facts.rank == 0)
+        if (session->facts.rank == session->speaker)
             profr_results_refer(session,
-                                session->meeting_failed
-                                    ? "not every rank arrived within PROF_TIMEOUT"
+                                session->unmet
+                                    ? session->unmet
                                     : "MPI was not running, so the ranks could not be merged",
                                 self.write_error);
     }

@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "runtime/directory.h"
 #include "runtime/launcher.h"
+#include "runtime/roll_call.h"
 #include "runtime/tracing.h"
 
 #include <errno.h>
@@ -74,16 +75,49 @@ static void decide(profr_session *session)
     name_run(session);
 }
 
-static bool open_with_mpi(profr_session *session, const void *comm)
+static const char no_communicator[] = "MPI had no communicator to spare for merging the ranks";
+
+/* Each rank decides for itself, and those of one job decide alike. */
+static void decide_alone(profr_session *session, const profr_membership *membership)
+{
+    profr_launch launch = profr_launcher_read();
+    session->facts.rank = membership ? membership->rank : launch.rank;
+    session->run.ranks = membership ? membership->ranks : launch.ranks;
+    decide(session);
+    if (session->settings.enable)
+        profr_directory_choose(session, membership, session->run.ranks > 1 ? launch.job : NULL);
+}
+
+static bool agree_before_mpi(profr_session *session, const void *unused)
+{
+    (void)unused;
+    decide_alone(session, NULL);
+    session->roll_place = profr_roll_place(&session->arena);
+    return true;
+}
+
+static bool agree_apart(profr_session *session, const void *comm)
 {
     profr_membership membership;
     if (!profr_transport_membership(comm, &membership))
         return false;
+    decide_alone(session, &membership);
+    return true;
+}
+
+static bool agree_by_mpi(profr_session *session, const void *comm)
+{
+    profr_membership membership;
+    if (!profr_transport_membership(comm, &membership))
+        return false;
+    session->transport = profr_transport_join(comm);
+    if (!session->transport) {
+        decide_alone(session, &membership);
+        profr_session_keep_apart(session, no_communicator);
+        return true;
+    }
     session->facts.rank = membership.rank;
     session->run.ranks = membership.ranks;
-    session->transport = profr_transport_join(comm);
-    if (!session->transport)
-        return false;
     if (membership.rank == 0) {
         decide(session);
         if (session->settings.enable)
@@ -92,17 +126,7 @@ static bool open_with_mpi(profr_session *session, const void *comm)
     return follow_rank_0(session);
 }
 
-static void open_alone(profr_session *session)
-{
-    profr_launch launch = profr_launcher_read();
-    session->facts.rank = launch.rank;
-    session->run.ranks = launch.ranks;
-    decide(session);
-    if (session->settings.enable)
-        profr_directory_choose(session, NULL, launch.ranks > 1 ? launch.job : NULL);
-}
-
-profr_session *profr_session_open(const void *comm)
+static profr_session *open_by(bool (*agree)(profr_session *, const void *), const void *comm)
 {
     profr_arena arena = {0};
     profr_session *session = PROFR_NEW(&arena, profr_session, 1);
@@ -110,12 +134,7 @@ profr_session *profr_session_open(const void *comm)
         return NULL;
     *session = (profr_session){.directory_claim = -1, .arena = arena};
     session->facts.host = host_name(&session->arena);
-    bool agreed = true;
-    if (profr_transport_state() == PROFR_MPI_RUNNING)
-        agreed = open_with_mpi(session, comm);
-    else
-        open_alone(session);
-    if (agreed && session->settings.enable && session->directory) {
+    if (agree(session, comm) && session->settings.enable && session->directory) {
         profr_directory_settle(session);
         if (!session->arena.failed)
             return session;
@@ -124,6 +143,30 @@ profr_session *profr_session_open(const void *comm)
     arena = session->arena;
     profr_arena_free(&arena);
     return NULL;
+}
+
+profr_session *profr_session_open(const void *comm)
+{
+    bool with_mpi = profr_transport_state() == PROFR_MPI_RUNNING;
+    return open_by(with_mpi ? agree_by_mpi : agree_before_mpi, comm);
+}
+
+profr_session *profr_session_open_apart(void)
+{
+    return open_by(agree_apart, NULL);
+}
+
+void profr_session_keep_apart(profr_session *session, const char *reason)
+{
+    session->apart = true;
+    session->unmet = reason;
+}
+
+bool profr_session_must_meet(const profr_session *session, unsigned round)
+{
+    /* After one wait in vain, only the last report is worth another. */
+    return !session->transport && !session->apart && (!session->unmet || round == 0) &&
+           profr_transport_state() == PROFR_MPI_RUNNING;
 }
 
 void profr_session_take_mpi_rank(profr_session *session)
@@ -137,13 +180,35 @@ void profr_session_take_mpi_rank(profr_session *session)
     profr_directory_settle(session);
 }
 
-void profr_session_meet(profr_session *session)
+static bool all_arrive(const profr_session *session, unsigned round)
 {
-    session->transport =
-        profr_transport_join_world_by(profr_deadline_in(session->settings.timeout));
-    session->meeting_failed = !session->transport;
+    if (session->run.ranks == 1)
+        return true;
+    profr_roll roll;
+    profr_roll_sign(&roll, session->roll_place, PROFR_ROLL_AT_START + 1 + round,
+                    session->facts.rank);
+    uint64_t deadline = profr_deadline_in(session->settings.timeout);
+    return profr_roll_await(&roll, session->run.ranks, deadline).all_present;
+}
+
+static bool join_world(profr_session *session)
+{
+    session->unmet = NULL;
+    session->transport = profr_transport_join(NULL);
+    if (!session->transport)
+        profr_session_keep_apart(session, no_communicator);
+    return session->transport != NULL;
+}
+
+void profr_session_meet(profr_session *session, unsigned round)
+{
+    if (!all_arrive(session, round)) {
+        session->unmet =
+            "not every rank arrived within PROF_TIMEOUT, or they share no working directory";
+        return;
+    }
     const char *own_start = session->run.start_time, *own_program = session->run.program;
-    if (session->transport && follow_rank_0(session))
+    if (join_world(session) && follow_rank_0(session))
         profr_directory_settle(session);
     /* As they stand in any file that this rank has written. */
     session->run.start_time = own_start;
@@ -154,8 +219,9 @@ void profr_session_join(profr_session *session)
 {
     profr_session_take_mpi_rank(session);
     const char *own_directory = session->directory, *own_shown = session->shown_directory;
-    session->transport = profr_transport_join(NULL);
-    if (session->transport && follow_rank_0(session) && session->directory) {
+    if (!join_world(session))
+        return;
+    if (follow_rank_0(session) && session->directory) {
         profr_directory_settle(session);
         return;
     }
@@ -164,7 +230,8 @@ void profr_session_join(profr_session *session)
     session->directory = own_directory;
     session->shown_directory = own_shown;
     session->settings.rank_files = PROFR_FILES_NONE;
-    session->meeting_failed = true;
+    session->speaker = PROFR_NO_SPEAKER;
+    profr_session_keep_apart(session, "rank 0 has no run");
 }
 
 void profr_session_close(profr_session *session)

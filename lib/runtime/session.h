@@ -30,7 +30,10 @@ typedef struct {
     int told_error;      /* an errno that the user has had a message about */
 
     profr_transport *transport; /* NULL until the ranks have met */
-    bool meeting_failed;
+    const char *roll_place;     /* for a run that began without MPI */
+    const char *unmet;    /* why they have not met, for the user; NULL if they have not tried */
+    bool apart;           /* they never will */
+    uint32_t speaker;     /* the rank that says where the files are if there is no summary */
     bool messages_astray; /* some reduction did not bring all ranks together */
     unsigned reports;
     profr_session_trace trace;
@@ -41,14 +44,26 @@ typedef struct {
  * transport.h). NULL if there is to be no run. */
 profr_session *profr_session_open(const void *comm);
 
-/* For a run that began before MPI_Init and finds MPI running. The first is local, and takes MPI's
- * word for the rank. The second is collective, waits no longer than the timeout, and takes rank 0's
- * name for the run. */
-void profr_session_take_mpi_rank(profr_session *session);
-void profr_session_meet(profr_session *session);
+/* The same with MPI running but not all ranks to agree with. Local. */
+profr_session *profr_session_open_apart(void);
 
-/* Both at once, just after MPI_Init. Collective and blocking, and other ranks may be in
- * profr_session_open instead. */
+/* Gives up on meeting the other ranks. `reason` is a literal. */
+void profr_session_keep_apart(profr_session *session, const char *reason);
+
+/* The rest are for a run that began before MPI_Init. */
+
+/* Whether to meet now, for a report whose `round` is its number, or 0 at the end. */
+bool profr_session_must_meet(const profr_session *session, unsigned round);
+
+/* Local: takes MPI's word for the rank. */
+void profr_session_take_mpi_rank(profr_session *session);
+
+/* If all ranks come within the timeout, joins them and takes rank 0's name for the run. If not, it
+ * has done nothing that MPI or the program could notice. */
+void profr_session_meet(profr_session *session, unsigned round);
+
+/* Collective and blocking, just after MPI_Init. Other ranks may be in profr_session_open instead.
+ */
 void profr_session_join(profr_session *session);
 
 void profr_session_close(profr_session *session);

@@ -73,7 +73,7 @@ void profr_signals_linger(const profr_session *session, uint64_t since)
 static void die(const profr_session *session, const watched_signal *signal, uint64_t since,
                 bool saved)
 {
-    if (session && saved && session->facts.rank == 0)
+    if (session && saved && session->facts.rank == session->speaker)
         profr_results_refer(session, signal->reason, 0);
     if (session)
         profr_signals_linger(session, since);

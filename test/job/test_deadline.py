@@ -57,7 +57,20 @@ def test_a_rank_that_skips_a_report_is_back_for_the_last_one(tmp_path):
 
 
 def test_a_late_rank_does_not_hang_a_run_that_began_before_mpi(tmp_path):
-    script = "init mpi +a -a 1:finalize barrier 0:finalize barrier mpi_end"
+    script = ("init mpi +a -a 1:finalize expect_no_message barrier 0:finalize expect_no_message "
+              "mpi_end")
     run = play(tmp_path, script, ranks=2, PROF_TIMEOUT=0.5)
     assert files(run.output) == rank_files(range(2))
     assert len(run.messages) == 1 and "run: profreduce" in run.messages[0]
+
+
+def test_a_run_that_began_before_mpi_meets_at_the_end_after_a_skipped_report(tmp_path):
+    script = "init mpi +a -a 0:report 0:report expect_no_message barrier finalize mpi_end"
+    run = play(tmp_path, script, ranks=2, PROF_TIMEOUT=1.5)
+    assert run.regions["a"]["ranks"] == 2
+
+
+def test_the_programs_messages_move_while_ranks_wait_to_meet(tmp_path):
+    run = play(tmp_path, "init mpi buffered_message finalize mpi_end", ranks=2, PROF_TIMEOUT=30,
+               OMPI_MCA_btl_vader_single_copy_mechanism="none", UCX_TLS="self,posix")
+    assert run.regions[""]["ranks"] == 2

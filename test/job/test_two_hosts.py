@@ -73,6 +73,11 @@ def test_settings_reach_a_host_that_was_not_given_them(tmp_path, hosts):
     assert_command_agrees(run.output)
 
 
+def test_ranks_that_began_before_mpi_find_each_other_and_leave_nothing_else(tmp_path, hosts):
+    run = across(tmp_path, hosts, "init mpi +a -a finalize mpi_end", PROF_TIMEOUT=30)
+    assert run.regions["a"]["ranks"] == 4 and not list(tmp_path.glob(".profreduce*"))
+
+
 @open_mpi_only("over TCP its MPI_Finalize may hang on a late rank, even with no profiling")
 def test_the_deadline_holds_over_tcp(tmp_path, hosts):
     run = across(tmp_path, hosts, "mpi init regions=3000 2:await=out/summary.json finalize mpi_end",

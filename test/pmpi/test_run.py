@@ -4,7 +4,7 @@ import shlex
 import signal
 
 import pytest
-from harness import call, needs, program, tool
+from harness import COMMAND, Run, call, environment, mpirun, needs, program, start, tool
 from puppetry import assert_command_agrees, files, open_regions, rank_files, summarised
 from running import WRAPPERS, foreign, job, profiled, traffic_of
 
@@ -46,6 +46,52 @@ def test_rank_0_switches_it_off_for_all(tmp_path, script):
     words = [program("puppet_mpi"), "1:unsetenv=PROF_ENABLE", *script.split()]
     run = profiled(tmp_path, "--enable", "0", *words, ranks=2)
     assert not list(tmp_path.rglob("*.json")) and run.stderr == ""
+
+
+def play_on(directory, script, chosen, **settings):
+    """Three ranks, of which a script puts the chosen ones under the command."""
+    wrapper = (f'case ${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}} in [{chosen}]) set -- "$0" run "$@"; '
+               'esac; "$@"; exit')
+    return job(directory, "sh", "-c", wrapper, COMMAND, program("puppet_mpi"), *script.split(),
+               ranks=3, PROF_OUTPUT=None, **settings)
+
+
+@pytest.mark.parametrize("chosen", ["0", "12"])
+def test_on_only_some_ranks_it_leaves_their_files_and_one_line(tmp_path, chosen):
+    run = play_on(tmp_path, "mpi expect_no_message +a barrier -a mpi_end", chosen)
+    [run.output] = tmp_path.iterdir()
+    ranks = [int(rank) for rank in chosen]
+    assert files(run.output) == rank_files(ranks)
+    assert run.rank_file(ranks[0])["status"] == "complete"
+    assert traffic_of(run, ranks[0], "a") == {"MPI_Barrier": (1, 0)}
+    assert summarised(run.output)["run"]["missing_ranks"] == sorted({0, 1, 2} - {*ranks})
+    [message] = run.stderr.splitlines()
+    assert "not every rank is under" in message and message.endswith(run.output.name)
+
+
+@pytest.mark.parametrize("begin", ["mpi barrier init", "init mpi"])
+def test_on_only_some_ranks_the_programs_own_run_covers_all(tmp_path, begin):
+    run = play_on(tmp_path, f"{begin} +a barrier -a finalize expect_no_message mpi_end", "1")
+    [run.output] = tmp_path.iterdir()
+    assert files(run.output) == rank_files(range(3)) + WHOLE
+    assert run.regions["a"]["ranks"] == 3 and run.regions["a/MPI_Barrier"]["ranks"] == 1
+
+
+@pytest.mark.parametrize("second, left", [([], rank_files([0])),
+                                          ([COMMAND, "run"], rank_files([0, 1]) + WHOLE)])
+def test_each_program_of_a_launch_may_be_under_it_or_not(tmp_path, second, left):
+    script = [program("puppet_mpi"), "mpi", "expect_no_message", "mpi_end"]
+    words = mpirun(1) + [COMMAND, "run", "-o", "out", *script, ":", "-n", "1", *second, *script]
+    run = Run(start(words, tmp_path, environment(uses_mpi=True)))
+    assert run.status == 0 and files(tmp_path) == ["out"] and files(tmp_path / "out") == left
+
+
+def test_a_program_with_only_sessions_leaves_rank_files(tmp_path):
+    run = play(tmp_path, "session")
+    if "no sessions" in run.stdout:
+        pytest.skip("this MPI is older than MPI 4")
+    assert files(run.output) == rank_files([0, 1]) and len(run.messages) == 1
+    assert traffic_of(run, 1)["MPI_Barrier"] == (1, 0)
 
 
 @pytest.mark.parametrize("rank", [0, 1])

@@ -27,7 +27,8 @@ static bool find_libraries(char directory[PATH_MAX], profr_arena *arena, profr_e
                 return true;
         }
     }
-    return profr_fail(error, "there is no %s in %s/%s; install profreduce again", wanted, bin, places[0]);
+    return profr_fail(error, "there is no %s in %s/%s; install profreduce again", wanted, bin,
+                      places[0]);
 }
 
 typedef enum { FIRST, LAST } position;
@@ -44,7 +45,8 @@ static bool add(const char *variable, const char *item, position where, profr_ar
 
 /* First, so that the MPI calls which another tool makes for itself are not taken for the
  * program's. The core is named because the program may be linked to that of another release, with
- * which the bridges would not load. A space would split an entry, so the loader must then search. */
+ * which the bridges would not load. A space would split an entry, so the loader must then search.
+ */
 static bool preload(const char *directory, profr_arena *arena)
 {
     bool searched = strchr(directory, ' ') != NULL;
@@ -55,7 +57,8 @@ static bool preload(const char *directory, profr_arena *arena)
         profr_arena_format(arena, "%s" PROFR_RECEIVER ":%s" PROFR_CORE, prefix, prefix);
     return add("LD_PRELOAD", others, FIRST, arena) &&
            (!PROFR_HAVE_MPI ||
-            add("LD_PRELOAD", profr_arena_format(arena, "%s" PROFR_WRAPPERS, prefix), FIRST, arena));
+            add("LD_PRELOAD", profr_arena_format(arena, "%s" PROFR_WRAPPERS, prefix), FIRST,
+                arena));
 }
 
 /* NVTX and Kokkos each load one tool, so one that is named already stays. */

@@ -13,7 +13,7 @@ profr_scope profr_receive(const char *name)
         return 0;
     profr_relaying = true;
     if (!began) {
-        profr_lifecycle_autostart_alone();
+        profr_lifecycle_autostart(PROFR_WITHOUT_MPI);
         began = true;
     }
     profr_scope scope = profr_start(&nowhere, name);

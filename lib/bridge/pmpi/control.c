@@ -7,11 +7,18 @@
 
 #include <stdarg.h>
 
+static profr_mpi_call starting(profr_site *site, const char *name)
+{
+    profr_pmpi_warn_of_other_mpi();
+    profr_lifecycle_autostart(PROFR_BEFORE_MPI_INIT);
+    return profr_mpi_enter(site, name);
+}
+
 static int started(profr_mpi_call call, int result)
 {
     profr_mpi_leave(call, 0);
     if (result == MPI_SUCCESS)
-        profr_lifecycle_autostart();
+        profr_lifecycle_autostart(PROFR_AFTER_MPI_INIT);
     return result;
 }
 
@@ -21,8 +28,7 @@ static int init(int *argc, char ***argv)
     static profr_site site;
     if (profr_mpi_is_nested())
         return next(argc, argv);
-    profr_pmpi_warn_of_other_mpi();
-    profr_mpi_call call = profr_mpi_enter(&site, "MPI_Init");
+    profr_mpi_call call = starting(&site, "MPI_Init");
     return started(call, next(argc, argv));
 }
 
@@ -32,8 +38,7 @@ static int init_thread(int *argc, char ***argv, int mode, int *provided)
     static profr_site site;
     if (profr_mpi_is_nested())
         return next(argc, argv, mode, provided);
-    profr_pmpi_warn_of_other_mpi();
-    profr_mpi_call call = profr_mpi_enter(&site, "MPI_Init_thread");
+    profr_mpi_call call = starting(&site, "MPI_Init_thread");
     return started(call, next(argc, argv, mode, provided));
 }
 
@@ -95,3 +100,17 @@ FINALIZE(MPI_Finalize)
 FINALIZE(PMPI_Finalize)
 PCONTROL(MPI_Pcontrol)
 PCONTROL(PMPI_Pcontrol)
+
+#if PROFR_HAS_MPI4_CALLS
+/* A program that has only sessions has no world in which to meet, so its ranks stay apart. */
+static int start_session(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session)
+{
+    __typeof__(&MPI_Session_init) next = NEXT(Session_init);
+    int result = next(info, errhandler, session);
+    if (result == MPI_SUCCESS)
+        profr_lifecycle_autostart(PROFR_WITHOUT_MPI);
+    return result;
+}
+
+BOTH_NAMES(Session_init, start_session, info, errhandler, session)
+#endif

@@ -4,6 +4,13 @@
 
 #include <mpi.h>
 
+/* Open MPI 5 has all that MPI 4 adds but the large counts, and so calls itself MPI 3.1. */
+#if MPI_VERSION >= 4 || (defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5)
+#define PROFR_HAS_MPI4_CALLS 1
+#else
+#define PROFR_HAS_MPI4_CALLS 0
+#endif
+
 #ifdef LARGE_COUNTS
 typedef MPI_Count profr_mpi_count;
 typedef MPI_Aint profr_mpi_displacement;
@@ -72,8 +79,10 @@ typedef int profr_mpi_displacement;
 #define TYPE_OF_peer_comm MPI_Comm
 #define TYPE_OF_newcomm MPI_Comm *
 #define TYPE_OF_group MPI_Group
+#define TYPE_OF_remote_group MPI_Group
 #define TYPE_OF_errhandler MPI_Errhandler
 #define TYPE_OF_info MPI_Info
+#define TYPE_OF_session MPI_Session *
 #define TYPE_OF_pending MPI_Request
 #define TYPE_OF_request MPI_Request *
 #define TYPE_OF_requests MPI_Request *
@@ -84,6 +93,7 @@ typedef int profr_mpi_displacement;
 #define TYPE_OF_newwin MPI_Win *
 #define TYPE_OF_file MPI_File
 #define TYPE_OF_newfile MPI_File *
+#define TYPE_OF_part_count MPI_Count
 #define TYPE_OF_count profr_mpi_count
 #define TYPE_OF_recvcount profr_mpi_count
 #define TYPE_OF_target_count profr_mpi_count

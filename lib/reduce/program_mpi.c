@@ -1,0 +1,117 @@
+/* The program's MPI: whether it is running, who may call it, and when it ends. */
+#include "reduce/transport_mpi.h"
+
+#include "base/warnings.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Words from the version texts of the MPIs whose handles are not of our kind. */
+static const char *const other_mpis[] = {
+#if defined(OPEN_MPI)
+    "MPICH", "MVAPICH", "Intel(R) MPI",
+#elif defined(MPICH)
+    "Open MPI",
+#endif
+    NULL};
+
+static const char *other_mpi;
+
+static void identify(void)
+{
+    enum { LONGEST_IN_ANY_MPI = 8192 };
+    char *version = calloc(1, LONGEST_IN_ANY_MPI);
+    int length;
+    if (version && PMPI_Get_library_version(version, &length) == MPI_SUCCESS)
+        for (const char *const *name = other_mpis; *name; name++)
+            if (strstr(version, *name))
+                other_mpi = *name;
+    free(version);
+}
+
+/* The program may have loaded an MPI of the other family ahead of ours, as a Python's mpi4py can.
+ * Our calls then reach that one, which would crash on our handles. */
+static bool reaches_other_mpi(void)
+{
+    static pthread_once_t identified = PTHREAD_ONCE_INIT;
+    pthread_once(&identified, identify);
+    /* Each time, since the start of a run clears the warnings. */
+    if (other_mpi)
+        profr_warn("mpi_unavailable", "", NULL, 1,
+                   "The program uses %s, and this profreduce was built for another MPI, so ranks "
+                   "are not reduced in the job. Build profreduce with the program's MPI.",
+                   other_mpi);
+    return other_mpi != NULL;
+}
+
+profr_mpi_state profr_transport_state(void)
+{
+    int started = 0, finished = 0;
+    PMPI_Initialized(&started);
+    PMPI_Finalized(&finished);
+    if (started && !finished && reaches_other_mpi())
+        return PROFR_MPI_FINISHED;
+    return finished ? PROFR_MPI_FINISHED : started ? PROFR_MPI_RUNNING : PROFR_MPI_ABSENT;
+}
+
+bool profr_transport_allows_thread(void)
+{
+    int level = MPI_THREAD_SINGLE, is_main = 1;
+    PMPI_Query_thread(&level);
+    PMPI_Is_thread_main(&is_main);
+    return is_main || level >= MPI_THREAD_SERIALIZED;
+}
+
+bool profr_transport_membership(const void *comm, profr_membership *membership)
+{
+    MPI_Comm given = profr_comm_at(comm);
+    int is_inter = 0, rank = 0, ranks = 1, world_rank = 0, world_ranks = 1, lowest = 0;
+    if (given == MPI_COMM_NULL || PMPI_Comm_test_inter(given, &is_inter) != MPI_SUCCESS)
+        return false;
+    PMPI_Comm_rank(given, &rank);
+    if (is_inter) {
+        if (rank == 0)
+            profr_message("PROF_INIT_COMM was given an intercommunicator, so there is no profile. "
+                          "Give it one from MPI_Intercomm_merge.");
+        return false;
+    }
+    PMPI_Comm_size(given, &ranks);
+    PMPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &world_ranks);
+    /* Comparing the groups would be local, but takes the product of their sizes in Open MPI. */
+    if (comm)
+        PMPI_Allreduce(&world_rank, &lowest, 1, MPI_INT, MPI_MIN, given);
+    *membership =
+        (profr_membership){(uint32_t)rank, (uint32_t)ranks, ranks < world_ranks, (uint32_t)lowest};
+    return true;
+}
+
+void profr_transport_make_progress(void)
+{
+    /* A probe that finds a message may do nothing else, so this one is unlikely to. */
+    int rank = 0, found;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Iprobe(rank, PROFR_HIGHEST_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+static void (*finalize_callback)(void);
+
+static int on_self_freed(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    finalize_callback();
+    return MPI_SUCCESS;
+}
+
+void profr_transport_at_finalize(void (*callback)(void))
+{
+    bool registered = finalize_callback != NULL;
+    finalize_callback = callback;
+    int key;
+    if (!registered &&
+        PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_self_freed, &key, NULL) == MPI_SUCCESS) {
+        PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+        PMPI_Comm_free_keyval(&key);
+    }
+}
