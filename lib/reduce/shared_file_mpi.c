@@ -2,8 +2,10 @@
 #include "reduce/transport_mpi.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool succeeded(int code, profr_error *error)
@@ -62,11 +64,28 @@ static bool write_parts(profr_transport *transport, const char *path, const prof
     return profr_transport_all(transport, whole);
 }
 
+/* MPI takes what comes before a colon for the name of a file system, so such a path goes by way of
+ * its directory's descriptor. Returns that, or -1 if the path is as it was. */
+static int hide_colons(char *path, size_t size)
+{
+    char *slash = strrchr(path, '/'), name[NAME_MAX + 1];
+    if (!slash || !strchr(path, ':'))
+        return -1;
+    snprintf(name, sizeof name, "%s", slash + 1);
+    *slash = '\0';
+    int directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    *slash = '/';
+    if (directory >= 0)
+        snprintf(path, size, "/proc/self/fd/%d/%s", directory, name);
+    return directory;
+}
+
 bool profr_transport_write_file(profr_transport *transport, const char *path,
                                 const profr_sink *part, profr_error *error)
 {
     char temporary[PATH_MAX + sizeof ".tmp"];
     snprintf(temporary, sizeof temporary, "%s.tmp", path);
+    int directory = hide_colons(temporary, sizeof temporary);
     profr_fail(error, "a rank could not write its part");
     bool written = create_for_all(transport, temporary, error) &&
                    write_parts(transport, temporary, part, error);
@@ -75,5 +94,7 @@ bool profr_transport_write_file(profr_transport *transport, const char *path,
             written && (rename(temporary, path) == 0 || profr_fail(error, "%s", strerror(errno)));
         unlink(temporary);
     }
+    if (directory >= 0)
+        close(directory);
     return profr_transport_all(transport, written);
 }
