@@ -47,8 +47,10 @@ EXPECTED = {
     "file": {"File_open": NOTHING, "File_write_at_all": (1, [24] * 3), "File_read_at": NOTHING,
              "File_close": NOTHING},
     "errors": {"Send": (3, [0] * 3), "Bcast": NOTHING},
-    "mpi 4": {"Scatterv": (1, [24, 0, 0]), "Allreduce_init": NOTHING, "Start": (1, [8] * 3),
-              "Wait": NOTHING},
+    "mpi 4": {"Allreduce_init": NOTHING, "Start": (1, [8] * 3), "Wait": NOTHING},
+    "mpi 4 counts": {"Scatterv": (1, [24, 0, 0])},
+    "mpi 4 partitions": {"Precv_init": NOTHING, "Psend_init": NOTHING, "Startall": (1, [24] * 3),
+                         "Pready_range": NOTHING, "Waitall": NOTHING},
 }
 
 
@@ -60,7 +62,7 @@ def run(tmp_path_factory):
 
 @pytest.mark.parametrize("case", EXPECTED)
 def test_each_call_counts_once_with_the_bytes_that_it_sends(run, case):
-    if case == "mpi 4" and case not in run.regions:
+    if case.startswith("mpi 4") and case not in run.regions:
         pytest.skip("this MPI is older than MPI 4")
     for rank in range(3):
         assert traffic_of(run, rank, case) == {

@@ -124,15 +124,28 @@ static void steering(void)
 static void of_mpi_4(void)
 {
 #if MPI_VERSION >= 4
-    MPI_Request request;
     MPI_Count counts[RANKS] = {1, 2, 3};
     MPI_Aint starts[RANKS] = {0, 10, 20};
-    CASE ("mpi 4") {
+    CASE ("mpi 4 counts")
         MPI_Scatterv_c(out, counts, starts, MPI_INT, in, rank + 1, MPI_INT, 0, WORLD);
-        MPI_Allreduce_init(out, in, 2, MPI_INT, MPI_SUM, WORLD, MPI_INFO_NULL, &request);
-        MPI_Start(&request);
-        MPI_Wait(&request, MPI_STATUS_IGNORE);
-        MPI_Request_free(&request);
+#endif
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+    CASE ("mpi 4") {
+        MPI_Allreduce_init(out, in, 2, MPI_INT, MPI_SUM, WORLD, MPI_INFO_NULL, requests);
+        MPI_Start(requests);
+        MPI_Wait(requests, MPI_STATUS_IGNORE);
+        MPI_Request_free(requests);
+    }
+    CASE ("mpi 4 partitions") {
+        MPI_Precv_init(in, 2, 3, MPI_INT, left, 0, WORLD, MPI_INFO_NULL, &requests[0]);
+        MPI_Psend_init(out, 2, 3, MPI_INT, right, 0, WORLD, MPI_INFO_NULL, &requests[1]);
+        MPI_Startall(2, requests);
+        MPI_Pready_range(0, 1, requests[1]);
+        MPI_Waitall(2, requests, statuses);
+        MPI_Request_free(&requests[0]);
+        MPI_Request_free(&requests[1]);
     }
 #endif
 }

@@ -1,7 +1,7 @@
 /* Makes the wrappers that MPI 4 adds, but for those with large counts. */
 #include "bridge/pmpi/timing.h"
 
-#if MPI_VERSION >= 4
+#if PROFR_HAS_MPI4_CALLS
 
 #define CALL(...)
 #define DATA(...)
