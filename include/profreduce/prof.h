@@ -9,8 +9,9 @@
  *     MPI_Finalize();
  *
  * Each macro is one statement and evaluates its arguments once. Only those marked collective
- * communicate. Everything is safe on any thread, and outside a run it does nothing. With
- * -DPROF_DISABLE the macros compile to nothing and the library is not needed.
+ * communicate, and they count as MPI calls for MPI's thread level. The rest is safe on any thread,
+ * and outside a run it does nothing. With -DPROF_DISABLE the macros compile to nothing and the
+ * library is not needed.
  */
 #ifndef PROFREDUCE_PROF_H
 #define PROFREDUCE_PROF_H

@@ -170,7 +170,7 @@ def test_the_worked_additions_fit_the_source(tmp_path):
     for name in "lib", "tools":
         shutil.copytree(SOURCE / name, tmp_path / name)
     sources = [file for file in apply_additions(ADDITIONS, tmp_path) if file.suffix == ".c"]
-    assert {"schedstat.c", "outline.c", "lifecycle.c"} < {file.name for file in sources}
+    assert {"schedstat.c", "outline.c", "measuring.c"} < {file.name for file in sources}
     call(CONFIG["cc"], "-fsyntax-only", "-Wall", "-Wextra", "-Wmissing-prototypes", "-Werror",
          "-D_GNU_SOURCE", '-DPROFR_VERSION=""', f"-I{tmp_path}/lib", f"-I{SOURCE}/include",
          *sources)

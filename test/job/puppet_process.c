@@ -135,9 +135,20 @@ static void on_signal_then_displaced(int number, siginfo_t *info, void *context)
     puppet_say("handled\n");
 }
 
+static void on_signal_raise_for_displaced(int number, siginfo_t *info, void *context)
+{
+    (void)info, (void)context;
+    puppet_say("handled\n");
+    sigaction(number, &displaced, NULL);
+    raise(number);
+}
+
+/* "15" calls the handler that it displaced, and "15,raise" puts that back and raises the signal. */
 ACTION(handle_and_chain)
 {
-    struct sigaction action = {.sa_sigaction = on_signal_then_displaced, .sa_flags = SA_SIGINFO};
+    struct sigaction action = {.sa_flags = SA_SIGINFO};
+    action.sa_sigaction =
+        strchr(argument, ',') ? on_signal_raise_for_displaced : on_signal_then_displaced;
     sigaction(number_in(argument), &action, &displaced);
 }
 

@@ -62,6 +62,11 @@ def test_a_program_that_carries_on_gets_its_complete_profile(tmp_path, script):
     assert ending(run) == ("complete", None) and set(run.regions) == {"", "a", "b"}
 
 
+def test_a_later_handler_that_puts_ours_back_and_raises_ends_the_process(tmp_path):
+    run = play(tmp_path, "init handle_and_chain=15,raise +a raise=15", status=-signal.SIGTERM)
+    assert run.stdout == "handled\n" and ending(run) == ("signal", "SIGTERM")
+
+
 def test_an_exit_from_a_handler_that_replaced_ours_is_known_for_a_signal(tmp_path):
     run = play(tmp_path, "init handle=15,exit +a raise=15", status=42)
     assert ending(run) == ("signal", "SIGTERM") and files(run.output) == rank_files([0])

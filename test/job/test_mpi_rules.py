@@ -10,7 +10,8 @@ SUMMARIES = ["summary.json", "summary.txt"]
 
 
 def test_the_worlds_attributes_and_error_handler_are_left_alone(tmp_path):
-    run = play(tmp_path, "mpi attribute init tell_error_handler finalize intercomm mpi_end", ranks=2)
+    script = "mpi attribute init tell_error_handler finalize intercomm mpi_end"
+    run = play(tmp_path, script, ranks=2)
     assert run.stdout == "fatal\n" * 2
     assert files(run.output) == rank_files(range(2)) + SUMMARIES
     assert sum("intercommunicator" in line for line in run.messages) == 2  # one for each side
