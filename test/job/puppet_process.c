@@ -93,7 +93,7 @@ ACTION(run_out_of_cpu_time)
     getrlimit(RLIMIT_CPU, &limit);
     limit.rlim_cur = 1;
     setrlimit(RLIMIT_CPU, &limit);
-    for (volatile unsigned spin = 0;; spin++)
+    for (;;)
         continue;
 }
 
