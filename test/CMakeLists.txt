@@ -11,7 +11,7 @@ function(profr_unit_test source)
     target_include_directories(${name} PRIVATE ${CMOCKA_INCLUDE_DIR} ${PROJECT_SOURCE_DIR}/test)
     target_link_libraries(${name} PRIVATE profr_internal ${CMOCKA_LIBRARY})
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120)
+    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 600)
 endfunction()
 
 # A program for pytest to run, built as a user's would be. harness.py finds it by its name.

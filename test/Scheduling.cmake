@@ -1,7 +1,10 @@
 # Most tests wait more than they compute, so ci/test gives ctest two slots for each core.
 
-# Tests that keep a core busy. Each takes two slots, and they start first.
+# Tests that keep a core busy. Each takes two slots, and they start early.
 set(busy_tests "^(install|languages|findings|examples|fuzz|html)/" "^job/test_(reduction|threads)$")
+
+# Tests that sleep through long timeouts. They start first, beside the busy ones.
+set(sleepy_tests "^job/test_(death|deadline)$")
 
 # Tests whose outcome no compiler, sanitizer or MPI changes. They get the label `once`, and CI runs
 # them in its first build alone. A single test in a file says so with pytest.mark.once.
@@ -14,6 +17,8 @@ list(JOIN once_tests "|" once_tests)
 function(profr_schedule test)
     if(test MATCHES "${busy_tests}")
         set_tests_properties(${test} PROPERTIES PROCESSORS 2 COST 100)
+    elseif(test MATCHES "${sleepy_tests}")
+        set_tests_properties(${test} PROPERTIES COST 200)
     endif()
     if(test MATCHES "${once_tests}")
         set_property(TEST ${test} APPEND PROPERTY LABELS once)

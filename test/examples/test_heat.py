@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import BUILD, MPICH, launch, needs
+from harness import BUILD, MPICH, SANITIZE, launch, needs
 
 HEAT = BUILD / "examples" / "heat" / "heat"
 pytestmark = [needs("mpi"),
@@ -14,9 +14,10 @@ pytestmark = [needs("mpi"),
 def test_the_compute_row_and_the_first_finding_name_the_overloaded_rank(tmp_path):
     # MPICH never yields while it waits, so ranks that share a core would spend the run in MPI.
     ranks, overloaded = (2, 1) if MPICH else (4, 2)
-    run = launch(tmp_path, HEAT, "-s", 4000, ranks=ranks, OMP_NUM_THREADS=1)
+    steps = 1000 if SANITIZE else 4000  # A run of about the same length.
+    run = launch(tmp_path, HEAT, "-s", steps, ranks=ranks, OMP_NUM_THREADS=1)
     assert run.metric("step/compute")["max_rank"] == overloaded
-    assert run.metric("step/compute", "calls")["min"] == 4000
+    assert run.metric("step/compute", "calls")["min"] == steps
     lines = run.stderr.splitlines()
     column = next(line.index("Slowest") for line in lines if "Slowest" in line)
     row = next(line for line in lines if line.split()[:1] == ["compute"])
