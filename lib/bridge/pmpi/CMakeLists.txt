@@ -7,8 +7,12 @@ target_link_libraries(profreduce_pmpi PUBLIC profreduce
 target_compile_options(profreduce_pmpi PRIVATE -fno-plt)
 # Following variables through hundreds of generated functions would double the time to build, and
 # so would optimising a sanitizer's checks in them.
+set(quickly -g1)
+if(PROFREDUCE_SANITIZE)
+    list(APPEND quickly -O0)
+endif()
 set_source_files_properties(calls.c calls_large.c calls_mpi4.c PROPERTIES COMPILE_OPTIONS
-    "-g1;$<$<BOOL:${PROFREDUCE_SANITIZE}>:-O0>")
+    "${quickly}")
 # The wrappers work only ahead of MPI's library. Options come first on a link line, whatever the
 # order of a program's libraries.
 target_link_options(profreduce_pmpi PRIVATE LINKER:-z,nodelete INTERFACE
