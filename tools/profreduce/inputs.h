@@ -5,6 +5,8 @@
 #include "base/arena.h"
 #include "base/array.h"
 
+#include <sys/stat.h>
+
 /* All zeros is an empty list. */
 typedef struct {
     PROFR_ARRAY(const char *) files; /* a directory's by name, but any ranks.jsonl first */
@@ -17,5 +19,8 @@ typedef struct {
 /* False, after a message, if a path does not exist or there is no file to read. */
 bool profr_inputs_list(profr_inputs *inputs, char *const *paths, size_t path_count);
 void profr_inputs_free(profr_inputs *inputs);
+
+/* Whether the path leads to that file, by whatever links. */
+bool profr_is_same_file(const char *path, const struct stat *file);
 
 #endif

@@ -273,21 +273,15 @@ bool profr_load(char *const *paths, size_t path_count, profr_fold_shape shape, p
     return ok;
 }
 
-static bool is_same_file(const char *path, const struct stat *file)
-{
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
 bool profr_loaded_came_from(const profr_loaded *loaded, const char *path)
 {
     struct stat file;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return false;
     for (size_t i = 0; i < loaded->rank_files.count; i++)
-        if (is_same_file(loaded->rank_files.items[i], &file))
+        if (profr_is_same_file(loaded->rank_files.items[i], &file))
             return true;
-    return loaded->source_file && is_same_file(loaded->source_file, &file);
+    return loaded->source_file && profr_is_same_file(loaded->source_file, &file);
 }
 
 void profr_loaded_free(profr_loaded *loaded)

@@ -1,5 +1,6 @@
 /* profreduce timeline PATH... */
 #include "command.h"
+#include "inputs.h"
 #include "output.h"
 #include "traces.h"
 
@@ -146,12 +147,11 @@ static void fill(profr_sink *sink, const void *content)
 
 static bool spares_traces(const char *output, const profr_traces *traces)
 {
-    struct stat target, input;
+    struct stat target;
     if (!output || stat(output, &target) != 0)
         return true;
     for (size_t i = 0; i < traces->files.count; i++) {
-        if (stat(traces->files.items[i].path, &input) == 0 && input.st_dev == target.st_dev &&
-            input.st_ino == target.st_ino) {
+        if (profr_is_same_file(traces->files.items[i].path, &target)) {
             profr_message("-o %s would overwrite one of the traces", output);
             return false;
         }
