@@ -1,9 +1,15 @@
 #include "profile/units.h"
 
+#include <string.h>
+
 enum { MOST_DECIMALS = 9, SMALLEST_SHORTENED_COUNT = 100000 };
 
 static const double powers_of_ten[MOST_DECIMALS + 1] = {1,   1e1, 1e2, 1e3, 1e4,
                                                         1e5, 1e6, 1e7, 1e8, 1e9};
+
+static const char *const times[] = {" ns", " us", " ms", " s", NULL};
+static const char *const sizes[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB", NULL};
+static const char *const counts[] = {"", "k", "M", "G", "T", "P", "E", "Z", "Y", NULL};
 
 /* value / unit, scaled before it is divided so that an exact half, such as 2.625 s, stays one. */
 static void write_digits(profr_sink *sink, double value, double unit, bool trim)
@@ -42,14 +48,24 @@ void profr_units_number(profr_sink *sink, double value)
 
 profr_scale profr_units_scale(double amount, profr_unit unit)
 {
-    static const char *const times[] = {" ns", " us", " ms", " s", NULL};
-    static const char *const sizes[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB", NULL};
-    static const char *const counts[] = {"", "k", "M", "G", "T", "P", "E", "Z", "Y", NULL};
     if (unit == PROFR_UNIT_NANOSECONDS)
         return climb(amount, 1000, times);
     if (unit == PROFR_UNIT_BYTES)
         return climb(amount, 1024, sizes);
     return climb(amount + 0.5 < SMALLEST_SHORTENED_COUNT ? 0 : amount, 1000, counts);
+}
+
+static bool begins_with_one_of(const char *text, const char *const *suffixes)
+{
+    for (size_t length = 1 + strcspn(text + 1, " ,.;:)"); *suffixes; suffixes++)
+        if (strlen(*suffixes) == length && strncmp(text, *suffixes, length) == 0)
+            return true;
+    return false;
+}
+
+bool profr_units_begin(const char *text)
+{
+    return *text == ' ' && (begins_with_one_of(text, times) || begins_with_one_of(text, sizes));
 }
 
 void profr_units_amount(profr_sink *sink, double amount, profr_unit unit)

@@ -23,4 +23,7 @@ void profr_units_number(profr_sink *sink, double value);
 /* 0.524 as "52%". */
 void profr_units_percent(profr_sink *sink, double fraction);
 
+/* Whether the text begins with what follows the figure of a time or size, such as " ms". */
+bool profr_units_begin(const char *text);
+
 #endif

@@ -28,6 +28,17 @@ void profr_page_colour(profr_page *page, const char *colour)
         profr_sink_text(page->sink, colour);
 }
 
+/* Like strsep, but a time or size stays whole: its unit never begins a line. */
+static const char *next_word(char **rest)
+{
+    char *word = *rest, *end = word + strcspn(word, " ");
+    if (*end && end > word && end[-1] >= '0' && end[-1] <= '9' && profr_units_begin(end))
+        end += 1 + strcspn(end + 1, " ");
+    *rest = *end ? end + 1 : NULL;
+    *end = '\0';
+    return word;
+}
+
 void profr_page_say(profr_page *page, const char *lead, const char *colour)
 {
     size_t indent = strlen(lead), column = indent;
@@ -36,7 +47,7 @@ void profr_page_say(profr_page *page, const char *lead, const char *colour)
     profr_sink_char(&page->sentence, '\0');
     char *rest = page->sentence.error ? NULL : page->sentence.bytes;
     for (bool first = true; rest; first = false) {
-        const char *word = strsep(&rest, " ");
+        const char *word = next_word(&rest);
         if (!first && column + 1 + profr_utf8_display(NULL, word) > PROFR_PAGE_WIDTH) {
             profr_sink_char(page->sink, '\n');
             profr_sink_repeat(page->sink, ' ', indent);

@@ -217,6 +217,14 @@ def test_warnings_come_last_and_are_wrapped(tmp_path):
     assert summary(tmp_path)["warnings"][0]["path"] == ["a"]
 
 
+def test_a_time_is_not_parted_from_its_unit(tmp_path):
+    warnings = [{"kind": f"k{i}", "text": "x" * i + " takes 23.0 ms, or 4 KiB"}
+                for i in range(66, 86)]
+    report = text(save(tmp_path, [rank(0, 1, [], warnings=warnings)]))
+    assert report.count("23.0 ms,") == report.count("4 KiB") == len(warnings)
+    assert max(map(len, report.splitlines())) == 100
+
+
 def on_a_terminal(stream, *arguments, **settings):
     """What the command writes to stdout or stderr when that is a terminal."""
     ours, theirs = pty.openpty()
