@@ -92,6 +92,9 @@ def test_zero_and_backward_times_are_counted_and_mark_only_their_region(tmp_path
 @pytest.mark.parametrize("name, kind, words, total", [
     ("drops", "gpu_dropped", "too low. (7 times)", 0.001),
     ("missing", "gpu_dropped", "taken its records. (2 times)", 0.001),
+    ("fatal_error", "gpu_dropped", "it had a fatal error", 0.001),
+    ("refusal", "gpu_dropped", "CUPTI_ERROR_INVALID_OPERATION", 0.001),
+    ("deadlock", "gpu_dropped", "it did not answer", 0.001),
     ("garbage", "gpu_invalid", "could not be read", 0.001),
     ("unattributed", "gpu_unattributed", "(2 times)", 0.021)])
 def test_a_loss_in_an_unknown_region_is_counted_and_marks_all(tmp_path, name, kind, words, total):
@@ -135,7 +138,16 @@ def test_a_report_in_mid_run_does_not_wait_and_says_that_it_lags(tmp_path):
     assert run.rank_file()["status"] == "signal" and "gpu_kernel" in str(run.rank_file())
 
 
-@unsanitized("the ten seconds' wait would show nothing more")
+def test_a_reset_loses_nothing_that_had_finished(tmp_path):
+    run = scenario(tmp_path, "device_reset")
+    assert (exact(run, "stream/work"), exact(run, "stream", "gpu_stream")) == (0.002, 0.001)
+    assert run.summary["ranks"][0]["device"] == "Double (0000:00:00.0)" and gpu_warnings(run) == []
+
+
+def test_the_checks_for_a_real_gpu_can_read_a_summary(tmp_path):
+    assert exact(scenario(tmp_path, "read_back"), "last") == 0.05
+
+
 def test_a_hung_device_does_not_hang_the_job(tmp_path):
     run = scenario(tmp_path, "hung_device")
     assert (exact(run, "finished"), at_least(run, "stream/hung")) == (0.002, 0)

@@ -12,8 +12,8 @@ function(profr_gpu_plugin vendor)
 endfunction()
 
 if(PROFR_HAVE_CUDA)
-    profr_gpu_plugin(cuda cuda/contexts.c cuda/events.c cuda/launches.c cuda/libraries.c
-        cuda/names.c cuda/plugin.c cuda/records.c cuda/tracer.c)
+    profr_gpu_plugin(cuda cuda/callbacks.c cuda/contexts.c cuda/events.c cuda/launches.c
+        cuda/libraries.c cuda/names.c cuda/plugin.c cuda/records.c cuda/tracer.c)
     target_link_libraries(gpu-cuda PRIVATE profr::CUDA)
     get_filename_component(directory ${CUPTI_LIBRARY} DIRECTORY)
     target_compile_definitions(gpu-cuda PRIVATE PROFR_CUPTI_DIRECTORY="${directory}")

@@ -42,7 +42,7 @@ typedef struct {
 void profr_gpu_start(profr_gpu_choice choice, const void *(*current_region)(void));
 
 /* Bracket a stream region on the calling thread. They nest, and `region` is NULL for a region that
- * is not being recorded. A stop drops any inner start that was never stopped. */
+ * is not being recorded. A start that is never stopped counts as untimed. */
 void profr_gpu_stream_start(const void *region, void *stream);
 void profr_gpu_stream_stop(const void *region, void *stream);
 

@@ -20,7 +20,7 @@ typedef struct {
     profr_gpu_tally *(*tally)(const void *region, const char *kernel);
     void (*offer)(unsigned metrics);
     void (*lose)(unsigned metrics);
-    void (*name_device)(const char *name);
+    void (*name_device)(const char *model, const char *address);
     void (*warn)(const char *kind, const char *subject, const void *region, uint64_t count,
                  const char *format, ...) __attribute__((format(printf, 5, 6)));
 } profr_gpu_host;

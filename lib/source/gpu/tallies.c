@@ -6,6 +6,7 @@
 #include "base/index.h"
 
 #include <pthread.h>
+#include <stdio.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static profr_arena storage;
@@ -81,8 +82,10 @@ void profr_tallies_lose(unsigned metrics)
     incomplete |= metrics;
 }
 
-void profr_tallies_name_device(const char *name)
+void profr_tallies_name_device(const char *model, const char *address)
 {
+    char name[320];
+    snprintf(name, sizeof name, "%s (%s)", model, address);
     pthread_mutex_lock(&lock);
     const char *known = devices;
     if (!known || !strstr(known, name)) {

@@ -19,7 +19,7 @@ void profr_tallies_offer(unsigned metrics);
 void profr_tallies_lose(unsigned metrics);
 
 /* Adds a device to those that the rank has used, unless it is there already. */
-void profr_tallies_name_device(const char *name);
+void profr_tallies_name_device(const char *model, const char *address);
 
 /* Async-signal-safe. */
 profr_gpu_results profr_tallies_read(void);

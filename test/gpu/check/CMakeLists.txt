@@ -10,13 +10,15 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     if(NOT NVCC)
         message(FATAL_ERROR "nvcc was not found; put it on the PATH, or set CUDA_HOME")
     endif()
+    # A driver older than the toolkit cannot compile the PTX that nvcc gives by default.
+    set(architecture -arch=native)
 endif()
 
 find_package(Threads REQUIRED)
 find_library(CUDART_LIBRARY cudart_static REQUIRED
     HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
 add_custom_command(OUTPUT kernels.o DEPENDS kernels.cu kernels.h
-    COMMAND ${NVCC} -O2 -Xcompiler -fPIC,-fno-exceptions,-fno-threadsafe-statics
+    COMMAND ${NVCC} -O2 ${architecture} -Xcompiler -fPIC,-fno-exceptions,-fno-threadsafe-statics
             -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -o kernels.o)
 add_executable(gpu_check cost.c life.c main.c profile.c stopwatch.c streams.c timing.c kernels.o)
 target_compile_definitions(gpu_check PRIVATE _GNU_SOURCE CUPTI_PATH="${CUPTI_LIBRARY}")

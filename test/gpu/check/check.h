@@ -3,6 +3,7 @@
 #define PROFR_TEST_GPU_CHECK_CHECK_H
 
 #include "kernels.h"
+#include "profile.h"
 
 #include <profreduce/prof.h>
 #include <stdbool.h>
@@ -28,7 +29,7 @@ void expect_close(const char *what, double measured, double reference);
 /* Ends the check without a verdict. */
 _Noreturn void skip(const char *reason);
 
-/* Runs `body` in a child, which must exit cleanly. This process must not have used CUDA. */
+/* Runs `body` in a child, which must exit cleanly or skip. This process must not have used CUDA. */
 void in_child(void (*body)(void));
 
 /* A library's function, as a pointer of its own type; NULL if the library is absent. */
@@ -47,13 +48,5 @@ typedef struct {
 stopwatch stopwatch_start(cudaStream_t stream);
 void stopwatch_stop(stopwatch *watch);
 double stopwatch_read(const stopwatch *watch);
-
-/* Reads the summary of the newest run, for the three functions that follow. */
-void read_profile(void);
-
-/* A metric of a top-level region, or of the whole run for "". NAN if it is absent or estimated. */
-double exact(const char *region, const char *metric);
-bool profile_has(const char *text);
-bool has_gpu_warning(void);
 
 #endif

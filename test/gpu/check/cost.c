@@ -62,7 +62,6 @@ static void million_launches(void)
 {
     PROF_INIT;
     cudaStream_t stream = new_stream();
-    /* Its record stays in that thread's buffer while all the others come and go. */
     on_a_new_thread(stream);
     expect_flat(launch_in_region, stream, 1000000);
     expect_flat(launch_in_stream_region, stream, 100000);
@@ -145,6 +144,8 @@ static void cost(void)
     double bare[ROUNDS], floor[ROUNDS], added[ROUNDS], events[ROUNDS], off[ROUNDS], on[ROUNDS];
     cudaStream_t stream = new_stream();
     double untouched = cost_of(launch_empty, stream);
+    /* Or the plug-in could load another CUPTI than the one that gives the floor. */
+    EXPECT(LOAD(CUPTI_PATH, cuptiActivityEnable) != NULL);
     for (int round = 0; round < ROUNDS; round++) {
         setenv("PROF_GPU", "off", 1);
         PROF_INIT;

@@ -131,11 +131,22 @@ static void outlast_the_wait(void)
     EXPECT(cudaStreamQuery(stream) == cudaErrorNotReady);
 }
 
+static void require_no_watchdog(void)
+{
+    int has_watchdog = 0;
+    OK(cudaDeviceGetAttribute(&has_watchdog, cudaDevAttrKernelExecTimeout, 0));
+    if (has_watchdog)
+        skip("this device drives a display, and would kill a long kernel");
+}
+
 static void kernel_outlasts_run(void)
 {
+    in_child(require_no_watchdog);
     in_child(outlast_the_wait);
     read_profile();
-    expect_close("the kernel before it", exact("work", "gpu_kernel"), 0.1);
+    /* CUPTI may stop at an unfinished record, and then every figure is an estimate. */
+    if (!profile_has("could not be read"))
+        expect_close("the kernel before it", exact("work", "gpu_kernel"), 0.1);
     EXPECT(isnan(exact("endless", "gpu_kernel")) && isnan(exact("endless", "gpu_stream")));
     EXPECT(profile_has("gpu_invalid") && profile_has("had not finished"));
 }

@@ -52,7 +52,10 @@ static int status_of_child(void (*body)(void))
 
 void in_child(void (*body)(void))
 {
-    OK(status_of_child(body));
+    int status = status_of_child(body);
+    if (status == SKIPPED)
+        exit(SKIPPED);
+    OK(status);
 }
 
 void *load(const char *library, const char *name)

@@ -1,5 +1,4 @@
-/* Finds figures in summary.json by their spelling, since the machine may have no JSON library. */
-#include "check.h"
+#include "profile.h"
 
 #include <glob.h>
 #include <math.h>
@@ -22,10 +21,12 @@ void read_profile(void)
             newest = found.gl_pathv[i];
     FILE *file = fopen(newest, "r");
     globfree(&found);
-    EXPECT(file != NULL);
-    summary[file ? fread(summary, 1, sizeof summary - 1, file) : 0] = '\0';
-    if (file)
-        fclose(file);
+    if (!file) {
+        puts("    the run left no summary");
+        exit(1);
+    }
+    summary[fread(summary, 1, sizeof summary - 1, file)] = '\0';
+    fclose(file);
 }
 
 double exact(const char *region, const char *metric)

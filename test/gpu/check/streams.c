@@ -177,7 +177,7 @@ static void cupti_is_held(void)
     double reference = run_stream_regions("region", new_stream());
     /* Nothing now tells the plug-in that these events are about to go. */
     PROF_STREAM_START("reset", NULL);
-    launch_spin(NULL, 0.01);
+    launch_spin(NULL, 0.5);
     PROF_STREAM_STOP("reset", NULL);
     profr_report();
     OK(cudaDeviceReset());

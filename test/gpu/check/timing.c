@@ -96,7 +96,8 @@ static void two_threads(void)
 
 static void copies(void)
 {
-    const size_t size = 256 << 20;
+    /* Enough that the gaps between copies are lost in it, even over NVLink. */
+    const size_t size = 1 << 30;
     char *host = NULL, *device = NULL, small[1000] = "";
     PROF_INIT;
     cudaStream_t stream = new_stream();
@@ -150,8 +151,10 @@ static void graph_replay(void)
     PROF_FINALIZE;
     read_profile();
     expect_close("replays", exact("replay", "gpu_kernel") + exact("replay", "gpu_copy"), reference);
-    EXPECT(exact("replay", "gpu_launches") == 60 && exact("capture", "gpu_launches") == 0);
-    EXPECT(exact("replay", "gpu_copy_bytes") == 20 * 8192 && !has_gpu_warning());
+    /* The driver may run a graph's memset as a kernel. */
+    double launches = exact("replay", "gpu_launches"), bytes = exact("replay", "gpu_copy_bytes");
+    EXPECT((launches == 60 && bytes == 20 * 8192) || (launches == 80 && bytes == 0));
+    EXPECT(exact("capture", "gpu_launches") == 0 && !has_gpu_warning());
 }
 
 static void driver_api(void)

@@ -12,6 +12,7 @@ static char contexts[DOUBLE_DEVICES];
 
 static CUresult readiness(void)
 {
+    REQUIRE(!device_in_callback);
     return device_runtime() == RUNNING       ? CUDA_SUCCESS
            : device_runtime() == NOT_STARTED ? CUDA_ERROR_NOT_INITIALIZED
                                              : CUDA_ERROR_DEINITIALIZED;

@@ -5,7 +5,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MOST_WAITING = 8192 };
+/* The second is CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER, which the oldest headers lack. */
+enum { MOST_WAITING = 8192, PER_THREAD_BUFFERS = 9 };
 
 static const CUpti_ActivityKind kinds[] = {[KERNEL] = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                            [COPY] = CUPTI_ACTIVITY_KIND_MEMCPY,
@@ -16,7 +17,8 @@ static const CUpti_ActivityKind kinds[] = {[KERNEL] = CUPTI_ACTIVITY_KIND_CONCUR
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
-static _Atomic bool enabled[CUPTI_ACTIVITY_KIND_COUNT], promised_zeros;
+static _Atomic bool enabled[CUPTI_ACTIVITY_KIND_COUNT], promised_zeros, per_thread = true;
+static _Atomic int recording_threads;
 static _Atomic uint64_t dropped;
 static size_t sizes[GARBAGE + 1], waiting_count;
 
@@ -95,11 +97,19 @@ void double_record_work(double_record record)
 {
     if (record.kind != GARBAGE && !enabled[kinds[record.kind]])
         return;
+    static _Thread_local bool has_recorded;
+    recording_threads += !has_recorded;
+    has_recorded = true;
     pthread_mutex_lock(&lock);
     REQUIRE(waiting_count < MOST_WAITING);
     waiting[waiting_count].record = record;
     waiting[waiting_count++].synchronizations = double_count().synchronizations;
     pthread_mutex_unlock(&lock);
+}
+
+int double_held_buffers(void)
+{
+    return per_thread ? recording_threads : 1;
 }
 
 void double_drop(uint64_t records)
@@ -137,6 +147,8 @@ CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attribute, size_t 
     REQUIRE(*size == 1);
     if (attribute == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER)
         promised_zeros = *(uint8_t *)value;
+    if (attribute == (CUpti_ActivityAttribute)PER_THREAD_BUFFERS)
+        per_thread = *(uint8_t *)value;
     return CUPTI_SUCCESS;
 }
 
@@ -150,6 +162,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
 {
     cupti_require_alive();
+    if (cupti_suffers(DEADLOCK))
+        device_block();
     enabled[kind] = false;
     return CUPTI_SUCCESS;
 }
@@ -157,6 +171,8 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
 CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
     cupti_require_alive();
+    if (cupti_suffers(REFUSAL))
+        return CUPTI_ERROR_INVALID_OPERATION;
     deliver(flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED ? &flag : NULL);
     return CUPTI_SUCCESS;
 }

@@ -2,19 +2,25 @@
  * subscribing fails with it. */
 #include "cupti_double.h"
 
-#include <cupti_callbacks.h>
+#include <cupti_activity.h>
 #include <cupti_driver_cbid.h>
 #include <cupti_version.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* CUPTI_CB_DOMAIN_STATE, which the oldest headers lack. */
+#define STATE_DOMAIN ((CUpti_CallbackDomain)6)
 
 static void *real_library;
 static CUpti_CallbackFunc callback;
 static void *user_data;
 static const char *enabled[CUPTI_DRIVER_TRACE_CBID_SIZE]; /* by name */
 static _Atomic uint32_t next_id = 1;
-static _Atomic bool destructed;
+static _Atomic bool destructed, failures[DEADLOCK + 1];
+static bool tells_of_resources, tells_of_errors;
+static pid_t subscribing_process;
 
 __attribute__((constructor)) static void load_real_library(void)
 {
@@ -34,7 +40,12 @@ static void destruct(void)
 
 void cupti_require_alive(void)
 {
-    REQUIRE(!destructed);
+    REQUIRE(callback && getpid() == subscribing_process && !destructed);
+}
+
+bool cupti_suffers(double_failure failure)
+{
+    return failures[failure];
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -54,6 +65,13 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
     return REAL(cuptiGetCallbackName)(domain, id, name);
 }
 
+CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t *device)
+{
+    REQUIRE(context != NULL);
+    *device = (uint32_t)device_current;
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc function, void *user)
 {
     static bool has_destructor;
@@ -67,13 +85,14 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc fu
     *handle = (CUpti_SubscriberHandle)&callback;
     callback = function;
     user_data = user;
+    subscribing_process = getpid();
     return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle)
 {
     cupti_require_alive();
-    REQUIRE(handle == (CUpti_SubscriberHandle)&callback && callback);
+    REQUIRE(handle == (CUpti_SubscriberHandle)&callback);
     callback = NULL;
     memset((void *)enabled, 0, sizeof enabled);
     return CUPTI_SUCCESS;
@@ -83,6 +102,8 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
     REQUIRE(enable && handle == (CUpti_SubscriberHandle)&callback);
+    tells_of_resources |= domain == CUPTI_CB_DOMAIN_RESOURCE;
+    tells_of_errors |= domain == STATE_DOMAIN && id == 1;
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < CUPTI_DRIVER_TRACE_CBID_SIZE)
         return cuptiGetCallbackName(domain, id, &enabled[id]);
     return CUPTI_SUCCESS;
@@ -102,6 +123,13 @@ static CUpti_CallbackId callback_id_of(const char *function)
     return id;
 }
 
+static void call_back(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
+{
+    device_in_callback = true;
+    callback(user_data, domain, id, data);
+    device_in_callback = false;
+}
+
 uint32_t double_call(const char *function)
 {
     CUresult result = CUDA_SUCCESS;
@@ -111,11 +139,33 @@ uint32_t double_call(const char *function)
     CUpti_CallbackId id = callback_id_of(function);
     if (id) {
         call.callbackSite = CUPTI_API_ENTER;
-        callback(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+        call_back(CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
         call.callbackSite = CUPTI_API_EXIT;
-        callback(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+        call_back(CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
     }
     return call.correlationId;
+}
+
+void double_call_reset(void)
+{
+    CUpti_ResourceData resource = {0};
+    cuCtxGetCurrent(&resource.context);
+    double_call("cuDevicePrimaryCtxReset_v2");
+    if (tells_of_resources)
+        call_back(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+                  &resource);
+    double_reset_device();
+}
+
+void double_fail(double_failure failure)
+{
+    failures[failure] = true;
+    if (failure != FATAL_ERROR)
+        return;
+    if (tells_of_errors)
+        call_back(STATE_DOMAIN, 1, NULL);
+    memset((void *)enabled, 0, sizeof enabled);
+    destruct();
 }
 
 void double_set_next_id(uint32_t id)

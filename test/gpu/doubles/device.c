@@ -1,7 +1,10 @@
 #include "device.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { RELAXED_MODE = 2, MOST_STREAMS = 16, MOST_EVENTS = 4096 };
@@ -21,6 +24,7 @@ struct device_event {
 };
 
 _Thread_local int device_current = -1, device_capture_mode;
+_Thread_local bool device_in_callback;
 
 /* The default streams come first. */
 static double_stream streams[MOST_STREAMS] = {{.device = 0}, {.device = 1}};
@@ -29,6 +33,7 @@ static device_event events[MOST_EVENTS];
 static _Atomic uint64_t event_count, queries, synchronizations, resets[DOUBLE_DEVICES];
 static _Atomic device_state state;
 static _Atomic bool hangs;
+static _Atomic int skipped_seconds;
 
 void double_require(bool holds, const char *text)
 {
@@ -80,14 +85,19 @@ double_stream *double_new_stream(void)
     return stream;
 }
 
+static bool is_default(const double_stream *stream)
+{
+    return !stream || stream == DOUBLE_LEGACY_STREAM;
+}
+
 static double_stream *resolve(double_stream *stream)
 {
-    return stream ? stream : &streams[device_current];
+    return !is_default(stream) ? stream : &streams[device_current];
 }
 
 int device_of(double_stream *stream)
 {
-    return stream ? stream->device : device_current;
+    return is_default(stream) ? device_current : stream->device;
 }
 
 void double_work(double_stream *stream, uint64_t nanoseconds)
@@ -118,14 +128,39 @@ void double_capture(double_stream *stream, bool capturing)
 
 bool device_is_capturing(double_stream *stream)
 {
-    return stream && stream->capturing;
+    return !is_default(stream) && stream->capturing;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    int result = (int)syscall(SYS_clock_gettime, clock, time);
+    time->tv_sec += clock == CLOCK_MONOTONIC ? skipped_seconds : 0;
+    return result;
+}
+
+int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
+{
+    struct timespec real = *time;
+    real.tv_sec -= clock == CLOCK_MONOTONIC && flags == TIMER_ABSTIME ? skipped_seconds : 0;
+    return syscall(SYS_clock_nanosleep, clock, flags, &real, left) == 0 ? 0 : errno;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+_Noreturn void device_block(void)
+{
+    skipped_seconds += 60;
+    for (;;)
+        pause();
 }
 
 void device_synchronize(void)
 {
     REQUIRE(captures == 0);
-    while (hangs)
-        pause();
+    if (hangs)
+        device_block();
     for (int i = 0; i < stream_count; i++)
         if (streams[i].device == device_current)
             double_finish(&streams[i]);
@@ -166,6 +201,11 @@ bool device_is_done(device_event *event)
     if (event->stream && event->stream->queries_left > 0 && --event->stream->queries_left == 0)
         double_finish(event->stream);
     return !is_pending(event);
+}
+
+double_stream *device_stream_of(device_event *event)
+{
+    return event->stream;
 }
 
 float device_milliseconds(device_event *start, device_event *stop)

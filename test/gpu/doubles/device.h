@@ -11,6 +11,7 @@ device_state device_runtime(void);
 
 /* This thread's device, or -1, and its capture mode as both vendors number them. */
 extern _Thread_local int device_current, device_capture_mode;
+extern _Thread_local bool device_in_callback;
 
 /* Changes when the device is reset. */
 uint64_t device_context_id(int device);
@@ -18,10 +19,13 @@ uint64_t device_context_id(int device);
 int device_of(double_stream *stream);
 bool device_is_capturing(double_stream *stream);
 void device_synchronize(void);
+/* Never returns. The process's monotonic clock leaps a minute, so that no test waits. */
+_Noreturn void device_block(void);
 
 device_event *device_new_event(void);
 void device_record(device_event *event, double_stream *stream);
 bool device_is_done(device_event *event);
+double_stream *device_stream_of(device_event *event);
 float device_milliseconds(device_event *start, device_event *stop);
 
 #endif

@@ -15,6 +15,9 @@ void double_require(bool holds, const char *text);
 
 typedef struct double_stream double_stream;
 
+/* Both vendors' other name for the default stream. */
+#define DOUBLE_LEGACY_STREAM ((double_stream *)1)
+
 /* Starts the runtime, which shuts down in an exit handler, and makes a device current. */
 void double_use_device(int device);
 int double_current_device(void);
@@ -42,6 +45,15 @@ double_counts double_count(void);
 /* Calls back as a successful call of a driver function would, and returns its correlation id. */
 uint32_t double_call(const char *function);
 void double_set_next_id(uint32_t id);
+/* Calls back as a reset of the current device would, and resets it. */
+void double_call_reset(void);
+
+typedef enum {
+    FATAL_ERROR, /* it tells the subscriber, and shuts down */
+    REFUSAL,     /* a flush fails */
+    DEADLOCK     /* disabling never returns */
+} double_failure;
+void double_fail(double_failure failure);
 
 typedef enum { KERNEL, COPY, PEER_COPY, FILL, GARBAGE } double_kind;
 
@@ -58,5 +70,7 @@ void double_drop(uint64_t records);
 /* Hands over the finished records, newest first, on a new thread. */
 void double_deliver(void);
 bool double_cupti_is_free(void);
+/* The buffers that CUPTI holds until they are full or flushed. */
+int double_held_buffers(void);
 
 #endif

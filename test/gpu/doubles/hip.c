@@ -93,17 +93,23 @@ hipError_t hipEventCreate(hipEvent_t *event)
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
 {
+    /* ROCm 6.3 would read through it. */
+    REQUIRE((double_stream *)stream != DOUBLE_LEGACY_STREAM);
     device_record((device_event *)event, (double_stream *)stream);
     return give(hipSuccess);
 }
 
 hipError_t hipEventQuery(hipEvent_t event)
 {
+    /* ROCm 6 ruins the capture, even if the event is from before it. */
+    REQUIRE(!device_is_capturing(device_stream_of((device_event *)event)));
     return give(device_is_done((device_event *)event) ? hipSuccess : hipErrorNotReady);
 }
 
 hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t stop)
 {
+    if (!device_is_done((device_event *)stop))
+        return give(hipErrorNotReady);
     *milliseconds = device_milliseconds((device_event *)start, (device_event *)stop);
     return give(hipSuccess);
 }

@@ -1,6 +1,8 @@
 /* Launches, as the double of CUPTI reports them. */
+#include "../check/profile.h"
 #include "scenario.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,6 +83,7 @@ static void launch_many(int number)
 static void threads(void)
 {
     on_threads(4, launch_many);
+    REQUIRE(double_held_buffers() == 1);
 }
 
 static void graphs(void)
@@ -213,9 +216,8 @@ static void fork_and_launch(void)
 {
     pid_t child = fork();
     if (child == 0) {
-        double_hang();
-        alarm(5);
         double_call("cuLaunchKernel");
+        double_call("cuDevicePrimaryCtxRelease_v2");
         PROF_FINALIZE;
         exit(0);
     }
@@ -256,6 +258,59 @@ static void hung_device(void)
     double_hang();
 }
 
+static void device_reset(void)
+{
+    PROF_STREAM_START("stream", NULL);
+    launch("work", "k", 2);
+    double_work(NULL, MILLISECOND);
+    PROF_STREAM_STOP("stream", NULL);
+    double_finish(NULL);
+    double_call_reset();
+    PROF_FINALIZE;
+    REQUIRE(double_count().synchronizations == 0);
+}
+
+static void fail_after_a_launch(double_failure failure)
+{
+    launch("work", "k", 1);
+    double_deliver();
+    double_fail(failure);
+}
+
+static void fatal_error(void)
+{
+    fail_after_a_launch(FATAL_ERROR);
+}
+
+static void refusal(void)
+{
+    fail_after_a_launch(REFUSAL);
+}
+
+static void deadlock(void)
+{
+    fail_after_a_launch(DEADLOCK);
+}
+
+/* Only a real GPU runs the checks that use this reader, so it is tried here. */
+static void read_back(void)
+{
+    late_records();
+    PROF_STREAM_START("unstopped", NULL);
+    PROF_STOP("unstopped");
+    PROF_FINALIZE;
+    read_profile();
+    REQUIRE(exact("", "gpu_launches") == 6 && exact("last", "gpu_kernel") == 0.05);
+    REQUIRE(exact("idle", "gpu_kernel") == 0 && exact("step", "gpu_copy_bytes") == 5000000230);
+    REQUIRE(isnan(exact("idle", "gpu_stream")) && isnan(exact("absent", "calls")));
+    REQUIRE(has_gpu_warning() && profile_has("Double (0000:00:00.0)"));
+    PROF_INIT;
+    missing();
+    PROF_FINALIZE;
+    read_profile();
+    REQUIRE(exact("work", "calls") == 1 && isnan(exact("work", "gpu_kernel")));
+}
+
 const scenario scenarios[] = {
     SCENARIO(late_records),
     SCENARIO(odd_names),
@@ -275,5 +330,10 @@ const scenario scenarios[] = {
     SCENARIO(report_then_signal),
     SCENARIO(finalize_during_capture),
     SCENARIO(hung_device),
+    SCENARIO(device_reset),
+    SCENARIO(fatal_error),
+    SCENARIO(refusal),
+    SCENARIO(deadlock),
+    SCENARIO(read_back),
     {NULL, NULL},
 };

@@ -21,7 +21,8 @@ static void pending(void)
     PROF_START("step");
     for (int i = 0; i < 10; i++)
         work("own", stream, 3);
-    work("default", NULL, 5);
+    work("default", NULL, 4);
+    work("default", DOUBLE_LEGACY_STREAM, 1);
     PROF_STOP("step");
     PROF_SCOPE("plain");
     REQUIRE(double_count().synchronizations == 0);

@@ -45,7 +45,8 @@ void profr_events_introduce(profr_event_owner owner);
 /* NULL on failure. */
 void *profr_events_create(void);
 bool profr_events_record(void *event, void *stream);
-profr_events_status profr_events_query(void *event);
+
+/* Does not wait. Both events have been recorded, and they may be the same one. */
 profr_events_status profr_events_elapsed(void *start, void *stop, float *milliseconds);
 
 #endif

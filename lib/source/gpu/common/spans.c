@@ -106,12 +106,10 @@ bool profr_spans_queue(profr_span *span)
 
 static profr_events_status measure(profr_span *span)
 {
-    profr_events_status status = profr_events_query(span->region ? span->stop : span->start);
-    if (status != PROFR_EVENTS_OK || !span->region)
-        return status;
     float milliseconds = 0;
-    status = profr_events_elapsed(span->start, span->stop, &milliseconds);
-    if (status != PROFR_EVENTS_OK)
+    profr_events_status status =
+        profr_events_elapsed(span->start, span->region ? span->stop : span->start, &milliseconds);
+    if (status != PROFR_EVENTS_OK || !span->region)
         return status;
     if (!(milliseconds >= 0 && milliseconds < 1e12F))
         return PROFR_EVENTS_FAILED;

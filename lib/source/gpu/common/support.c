@@ -1,11 +1,12 @@
 #include "source/gpu/common/support.h"
 
+#include "base/patience.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 const profr_gpu_host *profr_host;
 
@@ -20,55 +21,46 @@ const char *profr_bind_symbols(void *library, const profr_symbol *symbols, size_
     return NULL;
 }
 
-struct timespec profr_wait_deadline(void)
+uint64_t profr_wait_deadline(void)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += PROFR_GPU_WAIT_SECONDS;
-    return deadline;
+    return profr_deadline_in(PROFR_GPU_WAIT_SECONDS);
 }
 
-bool profr_deadline_passed(const struct timespec *deadline)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec != deadline->tv_sec ? now.tv_sec > deadline->tv_sec
-                                          : now.tv_nsec >= deadline->tv_nsec;
-}
-
-bool profr_run_aside(void *(*work)(void *), void *argument, const struct timespec *deadline)
+bool profr_run_aside(void *(*work)(void *unused), uint64_t deadline)
 {
     /* The program's signals are for the program's threads. */
     sigset_t all, previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     pthread_t thread;
-    int failure = pthread_create(&thread, NULL, work, argument);
+    int failure = pthread_create(&thread, NULL, work, NULL);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (failure)
         return false;
-    if (!deadline)
-        return pthread_join(thread, NULL) == 0;
-    while (pthread_tryjoin_np(thread, NULL) != 0) {
-        if (profr_deadline_passed(deadline)) {
+    for (profr_patience patience = {0}; pthread_tryjoin_np(thread, NULL) != 0;) {
+        if (!profr_patience_wait(&patience, deadline)) {
             pthread_detach(thread);
             return false;
         }
-        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     }
     return true;
 }
 
-static pid_t loading_process;
+static bool is_forked_child;
 
-__attribute__((constructor)) static void note_process(void)
+static void note_fork(void)
 {
-    loading_process = getpid();
+    is_forked_child = true;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
 }
 
 bool profr_is_forked_child(void)
 {
-    return getpid() != loading_process;
+    return is_forked_child;
 }
 
 static void (*_Atomic exit_work)(void);

@@ -5,7 +5,6 @@
 #include "source/gpu/plugin.h"
 
 #include <stddef.h>
-#include <time.h>
 
 /* How long the end of a run waits for the device. A kernel may be waiting for a dead rank. */
 enum { PROFR_GPU_WAIT_SECONDS = 10 };
@@ -24,13 +23,12 @@ typedef struct {
 /* Fills each pointer from `library`. Returns NULL, or the first name that is missing. */
 const char *profr_bind_symbols(void *library, const profr_symbol *symbols, size_t count);
 
-/* PROFR_GPU_WAIT_SECONDS from now, on the monotonic clock. */
-struct timespec profr_wait_deadline(void);
-bool profr_deadline_passed(const struct timespec *deadline);
+/* PROFR_GPU_WAIT_SECONDS from now, as base/patience.h has deadlines. */
+uint64_t profr_wait_deadline(void);
 
-/* Runs `work` on a new thread, which has its own current device and last error. Waits for it, but
- * no longer than until `deadline` if there is one. False if it has not finished. */
-bool profr_run_aside(void *(*work)(void *), void *argument, const struct timespec *deadline);
+/* Runs `work` on a new thread, which has its own current device and last error, is in no callback,
+ * and can be left behind if a vendor's call blocks. False if it has not finished by `deadline`. */
+bool profr_run_aside(void *(*work)(void *unused), uint64_t deadline);
 
 /* A child inherits the callbacks that a vendor's library makes, but none of its threads. */
 bool profr_is_forked_child(void);

@@ -1,5 +1,6 @@
 #include "source/gpu/common/timer.h"
 
+#include "base/patience.h"
 #include "source/gpu/common/spans.h"
 #include "source/gpu/common/support.h"
 
@@ -11,6 +12,7 @@ static profr_span *open_spans;
 
 static _Atomic uint64_t early_calls;
 static const void *_Atomic early_region;
+static _Atomic uint64_t drain_deadline;
 
 static void add_open(profr_span *span)
 {
@@ -136,23 +138,36 @@ static bool sweep(void)
     return true;
 }
 
+static void *sweep_once(void *unused)
+{
+    sweep();
+    return unused;
+}
+
+static void *sweep_until_drained(void *unused)
+{
+    profr_patience patience = {0};
+    while (sweep() && profr_spans_awaited() && profr_patience_wait(&patience, drain_deadline))
+        continue;
+    return unused;
+}
+
+static void sweep_aside(void *(*sweeping)(void *unused), uint64_t deadline)
+{
+    if (profr_spans_awaited() && !profr_run_aside(sweeping, deadline))
+        profr_host->lose(PROFR_GPU_STREAM_METRICS);
+}
+
 void profr_timer_collect(void)
 {
-    if (profr_spans_awaited())
-        sweep();
+    sweep_aside(sweep_once, profr_wait_deadline());
 }
 
-static void *sweep_until(void *deadline)
+void profr_timer_drain(uint64_t deadline)
 {
-    while (sweep() && profr_spans_awaited() && !profr_deadline_passed(deadline))
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    return NULL;
-}
-
-void profr_timer_drain(struct timespec deadline)
-{
-    if (profr_spans_awaited())
-        profr_run_aside(sweep_until, &deadline, NULL);
+    drain_deadline = deadline;
+    /* The last sweep begins at the deadline, or after it. */
+    sweep_aside(sweep_until_drained, profr_deadline_in(2 * PROFR_GPU_WAIT_SECONDS));
     profr_spans_give_up();
 }
 

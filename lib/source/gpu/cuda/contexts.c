@@ -63,8 +63,8 @@ static void *synchronize_all(void *unused)
     return unused;
 }
 
-void profr_contexts_synchronize(struct timespec deadline)
+void profr_contexts_synchronize(uint64_t deadline)
 {
     if (context_at(0))
-        profr_run_aside(synchronize_all, NULL, &deadline);
+        profr_run_aside(synchronize_all, deadline);
 }

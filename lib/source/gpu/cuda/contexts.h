@@ -10,6 +10,6 @@ void profr_contexts_remove(CUcontext context);
 void profr_contexts_clear(void);
 
 /* Waits for all their work, until `deadline`. */
-void profr_contexts_synchronize(struct timespec deadline);
+void profr_contexts_synchronize(uint64_t deadline);
 
 #endif

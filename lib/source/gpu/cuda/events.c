@@ -71,7 +71,9 @@ bool profr_events_switch(profr_events_visit *visit, profr_event_owner owner)
 void profr_events_introduce(profr_event_owner owner)
 {
     (void)owner;
-    profr_cuda_first_use();
+    CUdevice device = 0;
+    profr_cuda_first_use(profr_driver.cuCtxGetDevice(&device) == CUDA_SUCCESS ? device : -1);
+    profr_cuda_name_devices();
 }
 
 void *profr_events_create(void)
@@ -85,12 +87,11 @@ bool profr_events_record(void *event, void *stream)
     return profr_driver.cuEventRecord(event, stream) == CUDA_SUCCESS;
 }
 
-profr_events_status profr_events_query(void *event)
-{
-    return status_of(profr_driver.cuEventQuery(event));
-}
-
 profr_events_status profr_events_elapsed(void *start, void *stop, float *milliseconds)
 {
-    return status_of(profr_driver.cuEventElapsedTime(milliseconds, start, stop));
+    /* NVIDIA asks that polling be done with a query. */
+    CUresult result = profr_driver.cuEventQuery(stop);
+    if (result == CUDA_SUCCESS)
+        result = profr_driver.cuEventElapsedTime(milliseconds, start, stop);
+    return status_of(result);
 }

@@ -5,9 +5,9 @@
 
 enum { SET_BITS = 15, WAYS = 8, LOCKS = 64 };
 
-/* A record can come very late: its buffer waits for its slowest kernel, or for a thread that has
- * stopped launching. So a launch that has had no record outlives one that has, by this factor. It
- * must still go in the end, because a captured launch never has one. */
+/* A record can come very late: its buffer waits for its slowest kernel. So a launch that has had no
+ * record outlives one that has, by this factor. It must still go in the end, because a captured
+ * launch never has one. */
 enum { PATIENCE = 4096 };
 
 typedef struct {

@@ -7,7 +7,8 @@
 #include <limits.h>
 #include <stdio.h>
 
-/* The releases whose records are known to begin as we read them. CUPTI numbers 12.0 as 18. */
+/* The releases whose records are known to begin as we read them. CUPTI 12.0 and 12.1 give their
+ * version as 18. So does 11.8, whose records will do as well. */
 enum { OLDEST_MAJOR = 12, NEWEST_MAJOR = 13, FIRST_CUPTI = 18, FIRST_UNKNOWN_CUPTI = 140000 };
 
 struct profr_driver profr_driver;

@@ -40,6 +40,7 @@
     X(cuptiActivitySetAttribute)                                                                   \
     X(cuptiEnableCallback)                                                                         \
     X(cuptiGetCallbackName)                                                                        \
+    X(cuptiGetDeviceId)                                                                            \
     X(cuptiGetResultString)                                                                        \
     X(cuptiGetVersion)                                                                             \
     X(cuptiSubscribe)                                                                              \

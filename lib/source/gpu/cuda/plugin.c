@@ -4,9 +4,10 @@
 #include "source/gpu/common/timer.h"
 #include "source/gpu/cuda/tracer.h"
 
-#include <stdio.h>
+enum { MOST_DEVICES = 64 };
 
 static atomic_bool tracing;
+static _Atomic uint64_t unnamed_devices; /* a bit for each */
 
 /* CUDA_ERROR_NOT_INITIALIZED until the program has started the driver and found a device. */
 static CUresult driver_state(void)
@@ -21,31 +22,38 @@ static void offer_metrics(void)
     profr_host->offer(PROFR_GPU_STREAM_METRICS | (tracing ? PROFR_GPU_TRACED_METRICS : 0));
 }
 
+void profr_cuda_name_devices(void)
+{
+    uint64_t devices = atomic_exchange(&unnamed_devices, 0);
+    for (CUdevice device = 0; device < MOST_DEVICES; device++) {
+        char model[256] = "", address[32] = "";
+        if (devices >> device & 1 &&
+            profr_driver.cuDeviceGetName(model, sizeof model - 1, device) == CUDA_SUCCESS) {
+            profr_driver.cuDeviceGetPCIBusId(address, sizeof address - 1, device);
+            profr_host->name_device(model, address);
+        }
+    }
+}
+
 static void drain(void)
 {
-    struct timespec deadline = profr_wait_deadline();
+    uint64_t deadline = profr_wait_deadline();
+    profr_cuda_name_devices();
     if (tracing)
         profr_tracer_drain(deadline);
     profr_timer_drain(deadline);
 }
 
-void profr_cuda_first_use(void)
+void profr_cuda_first_use(int device)
 {
     offer_metrics();
     profr_settle_at_exit(drain);
-    CUdevice device = 0;
-    char model[256] = "", address[32] = "", name[sizeof model + sizeof address + 3];
-    if (profr_driver.cuCtxGetDevice(&device) != CUDA_SUCCESS)
-        return;
-    profr_driver.cuDeviceGetName(model, sizeof model - 1, device);
-    profr_driver.cuDeviceGetPCIBusId(address, sizeof address - 1, device);
-    snprintf(name, sizeof name, "%s (%s)", model, address);
-    profr_host->name_device(name);
+    if (device >= 0 && device < MOST_DEVICES)
+        unnamed_devices |= UINT64_C(1) << device;
 }
 
 static bool start(const profr_gpu_host *host, profr_error *error)
 {
-    static const profr_tracer_listener listener = {profr_cuda_first_use, profr_timer_collect};
     if (!profr_host)
         profr_host = host;
     if (!profr_driver_load(error))
@@ -53,7 +61,7 @@ static bool start(const profr_gpu_host *host, profr_error *error)
     profr_timer_new_run();
     /* Another thread's launch can come before the tracer has finished starting. */
     tracing = true;
-    if (!profr_tracer_start(&listener, error)) {
+    if (!profr_tracer_start(error)) {
         tracing = false;
         host->warn("gpu_unavailable", "", NULL, 1,
                    "GPU kernels and copies are not measured, only stream regions: %s.",
@@ -67,6 +75,7 @@ static void collect(void)
     if (driver_state() != CUDA_SUCCESS)
         return;
     offer_metrics();
+    profr_cuda_name_devices();
     if (tracing)
         profr_tracer_collect();
     profr_timer_collect();

@@ -10,6 +10,10 @@
 
 enum { BUFFER_BYTES = 1 << 20, MOST_SPARE_BUFFERS = 8 };
 
+/* CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER, which came with 12.3 and is on by default in 13.
+ */
+enum { PER_THREAD_BUFFERS = 9 };
+
 /* CUPTI_ACTIVITY_KIND_KERNEL would run kernels one at a time. */
 static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                            CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
@@ -136,19 +140,21 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     count_dropped();
 }
 
-/* Clearing a buffer on CUPTI's thread spares the launching one. */
-static void promise_zeroed_buffers(uint8_t promise)
+/* A release that lacks the attribute refuses it, which does no harm. */
+static void set_flag(CUpti_ActivityAttribute attribute, uint8_t value)
 {
-    size_t size = sizeof promise;
-    profr_cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size,
-                                          &promise);
+    size_t size = sizeof value;
+    profr_cupti.cuptiActivitySetAttribute(attribute, &size, &value);
 }
 
 CUptiResult profr_records_enable(void)
 {
     kernels_expected = 0;
     kernels_accounted = 0;
-    promise_zeroed_buffers(1);
+    /* Clearing a buffer on CUPTI's thread spares the launching one. */
+    set_flag(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, 1);
+    /* A buffer comes back when it is full, so one for each short thread would pile up. */
+    set_flag((CUpti_ActivityAttribute)PER_THREAD_BUFFERS, 0);
     CUptiResult result = profr_cupti.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer);
     for (size_t i = 0; result == CUPTI_SUCCESS && i < PROFR_LENGTH(kinds); i++)
         result = profr_cupti.cuptiActivityEnable(kinds[i]);
@@ -161,7 +167,7 @@ void profr_records_disable(void)
 {
     for (size_t i = 0; i < PROFR_LENGTH(kinds); i++)
         profr_cupti.cuptiActivityDisable(kinds[i]);
-    promise_zeroed_buffers(0);
+    set_flag(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, 0);
 }
 
 void profr_records_expect_kernel(void)
@@ -174,10 +180,11 @@ void profr_records_collect(void)
     profr_cupti.cuptiActivityFlushAll(0);
 }
 
-void profr_records_flush(void)
+CUptiResult profr_records_flush(void)
 {
-    profr_cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    CUptiResult result = profr_cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     count_dropped();
+    return result;
 }
 
 void profr_records_end_run(void)

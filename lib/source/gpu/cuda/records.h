@@ -15,7 +15,7 @@ void profr_records_expect_kernel(void);
 void profr_records_collect(void);
 
 /* Takes in every buffer; what has not finished by now is counted as lost. */
-void profr_records_flush(void);
+CUptiResult profr_records_flush(void);
 
 /* Counts the expected records that never came. */
 void profr_records_end_run(void);

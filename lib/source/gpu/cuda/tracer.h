@@ -5,19 +5,14 @@
 
 #include "source/gpu/cuda/libraries.h"
 
-typedef struct {
-    void (*first_use)(void);    /* of the calling thread's current context */
-    void (*before_reset)(void); /* some context may be about to go */
-} profr_tracer_listener;
-
 /* The driver must have loaded. After a failure, no other function may be called. */
-bool profr_tracer_start(const profr_tracer_listener *listener, profr_error *error);
+bool profr_tracer_start(profr_error *error);
 
 /* Takes in the records that are ready. */
 void profr_tracer_collect(void);
 
 /* Waits for launched work until `deadline`, and takes in all records. */
-void profr_tracer_drain(struct timespec deadline);
+void profr_tracer_drain(uint64_t deadline);
 
 /* Leaves CUPTI free for another client. Once the driver has shut down it only counts what is
  * lost. */

@@ -3,13 +3,18 @@
 #include "source/gpu/common/timer.h"
 #include "source/gpu/hip/runtime.h"
 
-#include <stdio.h>
-
 static profr_events_status status_of(hipError_t result)
 {
     if (result == hipErrorNotReady)
         return PROFR_EVENTS_PENDING;
     return result == hipSuccess ? PROFR_EVENTS_OK : PROFR_EVENTS_FAILED;
+}
+
+/* hipStreamLegacy, which older headers lack, means the same as NULL. Some releases of ROCm 6 take
+ * it for a stream's address. */
+static hipStream_t plain(void *stream)
+{
+    return (uintptr_t)stream == 1 ? NULL : stream;
 }
 
 profr_events_status profr_events_enter(profr_events_visit *visit)
@@ -43,7 +48,7 @@ void profr_events_leave(profr_events_visit *visit)
 profr_events_status profr_events_locate(void *stream, profr_event_owner *owner)
 {
     hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
-    hipError_t result = profr_hip.hipStreamIsCapturing(stream, &capture);
+    hipError_t result = profr_hip.hipStreamIsCapturing(plain(stream), &capture);
     if (result == hipErrorStreamCaptureImplicit || capture != hipStreamCaptureStatusNone)
         return PROFR_EVENTS_CAPTURING;
     /* The few smallest handles stand for the current device's default streams. */
@@ -73,11 +78,10 @@ void profr_events_introduce(profr_event_owner owner)
 {
     profr_host->offer(PROFR_GPU_STREAM_METRICS);
     profr_settle_at_exit(settle);
-    char model[256] = "", address[32] = "", name[sizeof model + sizeof address + 3];
+    char model[256] = "", address[32] = "";
     profr_hip.hipDeviceGetName(model, sizeof model - 1, (int)owner.id);
     profr_hip.hipDeviceGetPCIBusId(address, sizeof address - 1, (int)owner.id);
-    snprintf(name, sizeof name, "%s (%s)", *model ? model : "AMD GPU", address);
-    profr_host->name_device(name);
+    profr_host->name_device(*model ? model : "AMD GPU", address);
 }
 
 void *profr_events_create(void)
@@ -88,14 +92,11 @@ void *profr_events_create(void)
 
 bool profr_events_record(void *event, void *stream)
 {
-    return profr_hip.hipEventRecord(event, stream) == hipSuccess;
+    return profr_hip.hipEventRecord(event, plain(stream)) == hipSuccess;
 }
 
-profr_events_status profr_events_query(void *event)
-{
-    return status_of(profr_hip.hipEventQuery(event));
-}
-
+/* Never hipEventQuery, which looks at the stream on which the event was recorded. That may have
+ * been destroyed, and if it is now being captured, ROCm 6 ruins the capture whatever the mode. */
 profr_events_status profr_events_elapsed(void *start, void *stop, float *milliseconds)
 {
     return status_of(profr_hip.hipEventElapsedTime(milliseconds, start, stop));

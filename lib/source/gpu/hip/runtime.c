@@ -10,12 +10,13 @@ struct profr_hip profr_hip;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic enum { NOT_LOADED, USABLE, UNUSABLE } state;
 static profr_error failure = {"the program has not loaded the HIP runtime"};
+static bool has_device;
 
-static void *count_devices(void *count)
+static void *look_for_device(void *unused)
 {
-    if (profr_hip.hipGetDeviceCount(count) != hipSuccess)
-        *(int *)count = 0;
-    return NULL;
+    int count = 0;
+    has_device = profr_hip.hipGetDeviceCount(&count) == hipSuccess && count > 0;
+    return unused;
 }
 
 static bool bind(void *library)
@@ -26,9 +27,8 @@ static bool bind(void *library)
     if (missing)
         return profr_fail(&failure, "the HIP runtime lacks %s; use ROCm 5.2 or later", missing);
     /* A failure here must not become the last error of one of the program's threads. */
-    int count = 0;
-    profr_run_aside(count_devices, &count, NULL);
-    return count > 0 || profr_fail(&failure, "HIP finds no device");
+    profr_run_aside(look_for_device, UINT64_MAX);
+    return has_device || profr_fail(&failure, "HIP finds no device");
 }
 
 bool profr_hip_connect(void)

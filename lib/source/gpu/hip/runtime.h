@@ -12,7 +12,6 @@
     X(hipDeviceGetPCIBusId)                                                                        \
     X(hipEventCreate)                                                                              \
     X(hipEventElapsedTime)                                                                         \
-    X(hipEventQuery)                                                                               \
     X(hipEventRecord)                                                                              \
     X(hipGetDevice)                                                                                \
     X(hipGetDeviceCount)                                                                           \
