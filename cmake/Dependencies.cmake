@@ -22,22 +22,32 @@ function(profr_settle name found missing)
     message(STATUS "profreduce: ${PROFR_PURPOSE_${name}}: ${outcome}")
 endfunction()
 
-# A plain C library, as the target profr::<NAME>. <NAME>_ROOT says where to look first.
+# A plain C library, as the target profr::<NAME>. <NAME>_ROOT says where to look first. From
+# VERSION on, which is the oldest that will do, the header has a line that matches SIGN.
 function(profr_find_library name purpose header library)
+    cmake_parse_arguments(PARSE_ARGV 4 oldest "" "VERSION;SIGN" "")
     profr_dependency(${name} "${purpose}")
     set(found FALSE)
     if(PROFREDUCE_${name})
         set(hints HINTS ${${name}_ROOT} ENV ${name}_ROOT)
         find_path(${name}_INCLUDE_DIR ${header} ${hints} PATH_SUFFIXES include)
         find_library(${name}_LIBRARY ${library} ${hints} PATH_SUFFIXES lib lib64)
+        set(recent "")
         if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+            file(STRINGS ${${name}_INCLUDE_DIR}/${header} recent REGEX "${oldest_SIGN}")
+        endif()
+        if(NOT recent STREQUAL "")
             set(found TRUE)
             add_library(profr::${name} UNKNOWN IMPORTED)
             set_target_properties(profr::${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
                 INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
         endif()
     endif()
-    profr_settle(${name} ${found} "${header} or lib${library}")
+    set(wanted "${header} or lib${library}")
+    if(oldest_VERSION)
+        string(APPEND wanted " of version ${oldest_VERSION} or later")
+    endif()
+    profr_settle(${name} ${found} "${wanted}")
     set(PROFR_HAVE_${name} ${PROFR_HAVE_${name}} PARENT_SCOPE)
 endfunction()
 
@@ -47,9 +57,12 @@ if(PROFREDUCE_MPI)
 endif()
 profr_settle(MPI "${MPI_C_FOUND}" "an MPI library")
 
-profr_find_library(CJSON "the profreduce command, with cJSON" cjson/cJSON.h cjson)
-profr_find_library(PAPI "hardware counters with PAPI" papi.h papi)
-profr_find_library(HWLOC "placement with hwloc" hwloc.h hwloc)
+profr_find_library(CJSON "the profreduce command, with cJSON" cjson/cJSON.h cjson
+    VERSION 1.7.13 SIGN cJSON_ParseWithLengthOpts)
+profr_find_library(PAPI "hardware counters with PAPI" papi.h papi
+    VERSION 5.7 SIGN "define PAPI_VERSION[ \t]+PAPI_VERSION_NUMBER.(5,7|[6-9]|[1-9][0-9]),")
+profr_find_library(HWLOC "placement with hwloc" hwloc.h hwloc
+    VERSION 2.1 SIGN hwloc_topology_set_components)
 
 # FC or CMAKE_Fortran_COMPILER names the compiler. A cross build does not fall back on the host's,
 # and a parent project that has no Fortran is not given it unasked.
@@ -110,11 +123,16 @@ if(PROFREDUCE_HIP)
     set(roots HINTS ${HIP_ROOT} ENV HIP_ROOT ENV ROCM_PATH PATHS /opt/rocm)
     find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h ${roots} PATH_SUFFIXES include)
     find_library(HIP_LIBRARY amdhip64 ${roots} PATH_SUFFIXES lib lib64)
+    set(recent "")
     if(HIP_INCLUDE_DIR AND HIP_LIBRARY)
+        file(STRINGS ${HIP_INCLUDE_DIR}/hip/hip_runtime_api.h recent
+            REGEX hipThreadExchangeStreamCaptureMode)
+    endif()
+    if(recent)
         set(found TRUE)
         add_library(profr::HIP INTERFACE IMPORTED)
         target_include_directories(profr::HIP INTERFACE ${HIP_INCLUDE_DIR})
         target_compile_definitions(profr::HIP INTERFACE __HIP_PLATFORM_AMD__)
     endif()
 endif()
-profr_settle(HIP ${found} "hip/hip_runtime_api.h or libamdhip64")
+profr_settle(HIP ${found} "hip/hip_runtime_api.h or libamdhip64 of ROCm 5.2 or later")

@@ -2,13 +2,13 @@
 
 #include "base/patience.h"
 #include "base/saturate.h"
+#include "base/thread.h"
 #include "base/warnings.h"
 #include "runtime/save.h"
 #include "runtime/signals.h"
 #include "source/gpu/gpu.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <unistd.h>
 
 /* Seconds between looks for MPI: often while it is likely to start, then seldom. */
@@ -90,12 +90,7 @@ void profr_watcher_start(const profr_session *session, bool await_mpi)
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&wake, &monotonic);
     pthread_condattr_destroy(&monotonic);
-    /* The program's signals must go to its own threads. */
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    int error = pthread_create(&thread, NULL, watch, (void *)session);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    int error = profr_thread_create(&thread, watch, (void *)session);
     started = error == 0;
     if (started)
         end_with_main_thread();

@@ -10,6 +10,10 @@ static hwloc_topology_t machine; /* or NULL; kept, because loading takes millise
 
 static void load(void)
 {
+    /* hwloc's symbols have no versions, so if the program or its MPI has loaded another major
+     * release, whose structures differ, these calls go to that one. */
+    if (hwloc_get_api_version() >> 16 != HWLOC_API_VERSION >> 16)
+        return;
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0)
         return;

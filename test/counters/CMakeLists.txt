@@ -9,9 +9,12 @@ endif()
 if(PROFR_HAVE_PAPI)
     profr_test_program(own_papi own_papi.c)
     target_link_libraries(own_papi PRIVATE profr::PAPI)
-    profr_test_program(own_papi_high own_papi.c)
-    target_link_libraries(own_papi_high PRIVATE profr::PAPI)
-    target_compile_definitions(own_papi_high PRIVATE HIGH_LEVEL)
+    file(STRINGS ${PAPI_INCLUDE_DIR}/papi.h high_level REGEX PAPI_hl_region_begin)
+    if(high_level)
+        profr_test_program(own_papi_high own_papi.c)
+        target_link_libraries(own_papi_high PRIVATE profr::PAPI)
+        target_compile_definitions(own_papi_high PRIVATE HIGH_LEVEL)
+    endif()
 
     add_library(pmu_double MODULE pmu_double.c)
     target_link_libraries(pmu_double PRIVATE ${CMAKE_DL_LIBS})
@@ -20,5 +23,9 @@ if(PROFR_HAVE_PAPI)
     # It stands in front of a sanitizer's runtime, which calls it before being ready itself.
     target_compile_options(pmu_double PRIVATE -fno-sanitize=all)
 endif()
+
+add_library(old_hwloc_double MODULE old_hwloc_double.c)
+set_target_properties(old_hwloc_double PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
 
 profr_pytest_directory()

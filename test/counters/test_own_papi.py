@@ -1,12 +1,13 @@
 """A program that uses PAPI itself. It checks its own counts, and exits with 1 if they are wrong."""
 
 import json
+import re
 
 import pytest
 
 from counters.counting import (CLOCK, FAULTS, assert_faults, estimated, needs_event, processor,
                                total, unavailable)
-from harness import launch
+from harness import launch, program
 
 pytestmark = needs_event(FAULTS)
 
@@ -46,17 +47,23 @@ def test_a_thread_may_register_and_unregister_itself(tmp_path, words):
 
 def high_level(directory, words):
     """Our run, and the faults that PAPI's own report gives for each of its threads."""
+    if not program("own_papi_high").exists():
+        pytest.skip("PAPI has marked regions only since 6.0")
     run = steps(directory, words, name="own_papi_high", PAPI_EVENTS=FAULTS,
                 PAPI_OUTPUT_DIRECTORY=directory)
-    (report,) = directory.glob("papi_hl_output/*.json")
-    threads = json.loads(report.read_text())["threads"].values()
-    return run, [int(thread["regions"]["0"][FAULTS]) for thread in threads]
+    (report,) = directory.glob("papi_hl_output/rank_*")
+    # PAPI 6 and 7 lay a thread out differently.
+    threads = json.dumps(json.loads(report.read_text())["threads"])
+    return run, [int(count) for count in re.findall(rf'"{FAULTS}": "(\d+)"', threads)]
 
 
 def test_the_high_level_interface_keeps_its_report_beside_ours(tmp_path):
     run, (theirs,) = high_level(tmp_path, "init begin work end thread finalize")
     assert 2048 <= theirs < 2400
-    assert_faults(run, "work", FAULTS, 2048)
+    if list(tmp_path.glob("papi_hl_output/*.json")):
+        assert_faults(run, "work", FAULTS, 2048)
+    else:  # PAPI 6 gives its report no ending.
+        assert run.metric("work", FAULTS) is None and "use PAPI 7" in unavailable(run)[0]
 
 
 def test_we_yield_to_a_high_level_interface_that_came_first(tmp_path):

@@ -44,6 +44,13 @@ def cores_of_this_machine(tmp_path_factory):
 
 
 @needs("hwloc")
+def test_another_major_release_of_hwloc_in_the_process_is_left_alone(tmp_path):
+    run = launch(tmp_path, "counted_work", LD_PRELOAD=program("old_hwloc_double.so"),
+                 ASAN_OPTIONS="verify_asan_link_order=0")
+    assert "cores" not in run.rank_file()
+
+
+@needs("hwloc")
 def test_a_rank_records_this_machine(tmp_path):
     facts = launch(tmp_path, "counted_work").rank_file()
     assert facts["host"] == socket.gethostname()

@@ -20,7 +20,12 @@ if(PROFR_HAVE_MPI)
     profr_gpu_program(gpu_ranks_plain SOURCES ranks.c LIBRARIES MPI::MPI_C)
 endif()
 
+# The double of CUPTI leaves all it can to the real one, which from 13.2 needs a real driver.
 if(PROFR_HAVE_CUDA)
+    file(STRINGS ${CUPTI_INCLUDE_DIR}/cupti_version.h version REGEX "^#define CUPTI_API_VERSION ")
+    string(REGEX MATCH "[0-9]+" version ${version})
+endif()
+if(PROFR_HAVE_CUDA AND version LESS 130200)
     file(STRINGS ${CUDA_INCLUDE_DIR}/cuda.h major REGEX "^#define CUDA_VERSION ")
     string(REGEX MATCH "[0-9][0-9]" major ${major})
     profr_gpu_double(double_cuda cuda 1 doubles/cuda.c doubles/device.c)
@@ -34,7 +39,9 @@ if(PROFR_HAVE_CUDA)
     if(PROFR_HAVE_MPI)
         profr_gpu_program(gpu_ranks_cuda SOURCES ranks.c LIBRARIES MPI::MPI_C double_cupti)
     endif()
+endif()
 
+if(PROFR_HAVE_CUDA)
     # The toolkit's own stand-in for the driver, under the name by which it gets loaded.
     find_library(CUDA_STUB cuda HINTS ${CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64/stubs lib/stubs
         NO_DEFAULT_PATH)

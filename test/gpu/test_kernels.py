@@ -8,9 +8,10 @@ import signal
 import pytest
 
 import harness
+from gpu.vendors import needs_cuda_doubles
 from harness import launch, needs, unsanitized
 
-pytestmark = needs("cuda")
+pytestmark = needs_cuda_doubles
 
 
 def scenario(directory, name, **options):

@@ -4,10 +4,11 @@ the wrong device or after a reset."""
 
 import pytest
 
+from gpu.vendors import needs_cuda_doubles
 from harness import launch, needs
 
-both = pytest.mark.parametrize(
-    "vendor", [pytest.param(vendor, marks=needs(vendor)) for vendor in ("cuda", "hip")])
+both = pytest.mark.parametrize("vendor", [pytest.param("cuda", marks=needs_cuda_doubles),
+                                          pytest.param("hip", marks=needs("hip"))])
 
 
 def scenario(directory, vendor, name, **settings):
@@ -84,22 +85,24 @@ def test_hip_says_when_there_were_no_stream_regions(tmp_path):
     assert "HIP times only stream regions" in run.warnings("gpu_unavailable")[0]["text"]
 
 
-@needs("cuda")
+@needs_cuda_doubles
 def test_events_that_a_reset_destroyed_are_not_touched(tmp_path):
     run = scenario(tmp_path, "cuda", "reset")
     assert stream_times(run) == {"after": 0.002} and "reset" in gpu_warning(run)
 
 
-@needs("cuda")
+@needs_cuda_doubles
 def test_a_thread_without_a_context_is_given_none(tmp_path):
     run = scenario(tmp_path, "cuda", "no_context")
     assert stream_times(run) == {} and "select the device first" in gpu_warning(run)
 
 
-@needs("cuda")
-@pytest.mark.parametrize("error, cause", [(39, "another profiler or debugger holds CUPTI"),
-                                          (15, "CUPTI_ERROR_NOT_INITIALIZED")])
-def test_streams_are_timed_when_cupti_cannot_be_had(tmp_path, error, cause):
-    run = scenario(tmp_path, "cuda", "pending", DOUBLE_CUPTI_ERROR=error)
+@needs_cuda_doubles
+@pytest.mark.parametrize("fault, cause", [
+    ({"DOUBLE_CUPTI_ERROR": 39}, "another profiler or debugger holds CUPTI"),
+    ({"DOUBLE_CUPTI_ERROR": 15}, "CUPTI_ERROR_NOT_INITIALIZED"),
+    ({"DOUBLE_OLD_DRIVER": 1}, "has loaded a CUPTI that is newer")])
+def test_streams_are_timed_when_cupti_cannot_be_had(tmp_path, fault, cause):
+    run = scenario(tmp_path, "cuda", "pending", **fault)
     assert stream_times(run)["step"] == 0.035 and run.metric("step", "gpu_kernel") is None
     assert cause in gpu_warning(run) and run.warnings("gpu_unavailable")

@@ -41,10 +41,14 @@ static bool start_life(profr_error *why)
 {
     const int version = (int)PAPI_VER_CURRENT, level = PAPI_is_initialized();
     program_came_first |= level != PAPI_NOT_INITED;
-    /* PAPI keeps the first function for thread ids that it is given. */
-    if (level & PAPI_THREAD_LEVEL_INITED && profr_papi_find_users().high_level)
-        return profr_fail(why, "it would spoil the report of PAPI's high-level interface, which "
-                               "this program uses; call PROF_INIT before anything of PAPI's");
+    /* PAPI keeps the first function for thread ids that it is given, and before 7.0 it does not
+     * put the threads in order. */
+    bool sorts = PAPI_VERSION_MAJOR(PAPI_VERSION) >= 7;
+    if ((!sorts || level & PAPI_THREAD_LEVEL_INITED) && profr_papi_find_users().high_level)
+        return profr_fail(why,
+                          "it would spoil the report of PAPI's high-level interface, which this "
+                          "program uses; %scall PROF_INIT before anything of PAPI's",
+                          sorts ? "" : "use PAPI 7, and ");
     int status = level == PAPI_NOT_INITED ? PAPI_library_init(version) : version;
     if (status != version)
         return profr_fail(

@@ -6,10 +6,9 @@
 #include "source/papi/set.h"
 
 #include "base/array.h"
+#include "base/thread.h"
 
 #include <papi.h>
-#include <pthread.h>
-#include <signal.h>
 
 /* Empty sets, kept because only a set's creator could free PAPI's record of that creator. */
 static PROFR_ARRAY(profr_papi_set) spares;
@@ -34,13 +33,8 @@ static void *create_as_owner(void *argument)
 static int create(profr_papi_set *set)
 {
     creation result = {PAPI_NULL, PAPI_ENOMEM};
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t owner;
-    bool started = pthread_create(&owner, NULL, create_as_owner, &result) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (started)
+    if (profr_thread_create(&owner, create_as_owner, &result) == 0)
         pthread_join(owner, NULL);
     set->handle = result.handle;
     if (result.status != PAPI_OK)

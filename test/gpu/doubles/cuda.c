@@ -1,8 +1,9 @@
-/* A test double of libcuda.so.1. */
+/* A test double of libcuda.so.1. With DOUBLE_OLD_DRIVER set, it is a major release behind CUPTI. */
 #include "device.h"
 
 #include <cuda.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* The header renames it, but drivers keep the first name too. */
 #undef cuEventElapsedTime
@@ -27,7 +28,7 @@ static CUcontext context_of(int device)
 
 CUresult cuDriverGetVersion(int *version)
 {
-    *version = CUDA_VERSION;
+    *version = CUDA_VERSION - (getenv("DOUBLE_OLD_DRIVER") ? 1000 : 0);
     return CUDA_SUCCESS;
 }
 

@@ -4,7 +4,6 @@
 
 #include <cupti_activity.h>
 #include <cupti_driver_cbid.h>
-#include <cupti_version.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,11 +48,6 @@ bool cupti_suffers(double_failure failure)
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
-
-CUptiResult cuptiGetVersion(uint32_t *version)
-{
-    return REAL(cuptiGetVersion)(version);
-}
 
 CUptiResult cuptiGetResultString(CUptiResult result, const char **text)
 {

@@ -1,10 +1,9 @@
 #include "source/gpu/common/support.h"
 
 #include "base/patience.h"
+#include "base/thread.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,14 +27,8 @@ uint64_t profr_wait_deadline(void)
 
 bool profr_run_aside(void *(*work)(void *unused), uint64_t deadline)
 {
-    /* The program's signals are for the program's threads. */
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
     pthread_t thread;
-    int failure = pthread_create(&thread, NULL, work, NULL);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    if (failure)
+    if (profr_thread_create(&thread, work, NULL) != 0)
         return false;
     for (profr_patience patience = {0}; pthread_tryjoin_np(thread, NULL) != 0;) {
         if (!profr_patience_wait(&patience, deadline)) {

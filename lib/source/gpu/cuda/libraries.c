@@ -6,10 +6,10 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 
-/* The releases whose records are known to begin as we read them. CUPTI 12.0 and 12.1 give their
- * version as 18. So does 11.8, whose records will do as well. */
-enum { OLDEST_MAJOR = 12, NEWEST_MAJOR = 13, FIRST_CUPTI = 18, FIRST_UNKNOWN_CUPTI = 140000 };
+/* The releases whose records are known to begin as we read them. */
+enum { OLDEST_MAJOR = 12, NEWEST_MAJOR = 13 };
 
 struct profr_driver profr_driver;
 struct profr_cupti profr_cupti;
@@ -38,18 +38,19 @@ bool profr_driver_load(profr_error *error)
     return true;
 }
 
-/* CUPTI cannot be newer than the driver, and its directory is seldom on the library path. */
-static void *open_cupti(void)
+/* By its name, since CUPTI cannot be newer than the driver, and asking it is no way to find out:
+ * when 13.2 cannot use the driver, every call of it overflows the stack. Its directory is seldom on
+ * the library path. */
+static void *open_cupti(int flags)
 {
-    void *library = profr_gpu_loaded_library("libcupti.so");
+    void *library = NULL;
     int major = driver_major < NEWEST_MAJOR ? driver_major : NEWEST_MAJOR;
     for (; !library && major >= OLDEST_MAJOR; major--) {
         char path[PATH_MAX];
-        snprintf(path, sizeof path, "libcupti.so.%d", major);
-        library = dlopen(path, RTLD_LAZY);
         snprintf(path, sizeof path, "%s/libcupti.so.%d", PROFR_CUPTI_DIRECTORY, major);
+        library = dlopen(basename(path), RTLD_LAZY | flags);
         if (!library)
-            library = dlopen(path, RTLD_LAZY);
+            library = dlopen(path, RTLD_LAZY | flags);
     }
     return library;
 }
@@ -61,16 +62,20 @@ bool profr_cupti_load(profr_error *error)
     static bool loaded;
     if (loaded)
         return true;
-    void *library = open_cupti();
+    void *library = open_cupti(RTLD_NOLOAD);
+    if (!library && profr_gpu_loaded_library("libcupti"))
+        return profr_fail(error,
+                          "the program has loaded a CUPTI that is newer than the CUDA %d driver, "
+                          "or is not that of CUDA %d or %d",
+                          driver_major, OLDEST_MAJOR, NEWEST_MAJOR);
+    if (!library)
+        library = open_cupti(0);
     if (!library)
         return profr_fail(error,
                           "no libcupti.so for a CUDA %d driver was found; add its directory to "
                           "LD_LIBRARY_PATH",
                           driver_major);
-    uint32_t version = 0;
-    loaded = !profr_bind_symbols(library, symbols, PROFR_LENGTH(symbols)) &&
-             profr_cupti.cuptiGetVersion(&version) == CUPTI_SUCCESS && version >= FIRST_CUPTI &&
-             version < FIRST_UNKNOWN_CUPTI;
-    return loaded || profr_fail(error, "the loaded CUPTI is not that of CUDA %d or %d",
-                                OLDEST_MAJOR, NEWEST_MAJOR);
+    const char *missing = profr_bind_symbols(library, symbols, PROFR_LENGTH(symbols));
+    loaded = !missing;
+    return loaded || profr_fail(error, "CUPTI lacks %s", missing);
 }

@@ -8,7 +8,6 @@
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
 #include <cupti_driver_cbid.h>
-#include <cupti_version.h>
 
 /* The driver's calls, unlike the runtime's, neither create a context nor set the last error. Each
  * is bound by the name written here, which every driver since 12.0 has. */
@@ -42,7 +41,6 @@
     X(cuptiGetCallbackName)                                                                        \
     X(cuptiGetDeviceId)                                                                            \
     X(cuptiGetResultString)                                                                        \
-    X(cuptiGetVersion)                                                                             \
     X(cuptiSubscribe)                                                                              \
     X(cuptiUnsubscribe)
 
