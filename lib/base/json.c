@@ -1,6 +1,15 @@
 #include "base/json.h"
 
-enum { NANOSECONDS_PER_SECOND = 1000000000, LONGEST_NUMBER = 128, LONGEST_ESCAPE = 6 };
+#include "base/decimal.h"
+
+#include <math.h>
+
+enum { NANOSECONDS_PER_SECOND = 1000000000, LONGEST_ESCAPE = 6, MOST_PUNCTUATION = 8 };
+
+static inline char *append(char *next, const char *bytes, size_t length)
+{
+    return (char *)memcpy(next, bytes, length) + length;
+}
 
 static char *write_escape(char *next, unsigned char byte)
 {
@@ -12,45 +21,59 @@ static char *write_escape(char *next, unsigned char byte)
     return next + (is_short ? 2 : sizeof escape);
 }
 
-static void write_quoted(profr_sink *sink, const char *text)
+static size_t longest_quoted(const char *text)
 {
-    size_t most = LONGEST_ESCAPE * strlen(text) + 2;
-    if (sink->capacity - sink->length <= most && !profr_sink_make_room(sink, most))
-        return;
-    char *next = sink->bytes + sink->length;
+    return text ? LONGEST_ESCAPE * strlen(text) + 2 : 0;
+}
+
+static inline char *write_quoted(char *next, const char *text)
+{
     *next++ = '"';
-    for (unsigned char byte; (byte = (unsigned char)*text) != 0; text++)
+    for (;; text++) {
+        unsigned char byte = (unsigned char)*text;
         if (__builtin_expect(
                 byte > '\\' ? byte != 0x7f : byte >= ' ' && byte != '"' && byte != '\\', 1))
             *next++ = (char)byte;
-        else
+        else if (byte)
             next = write_escape(next, byte);
+        else
+            break;
+    }
     *next++ = '"';
-    sink->length = (size_t)(next - sink->bytes);
+    return next;
 }
 
-static void begin_value(profr_json *json, const char *key)
+/* Returns where a value of up to `size` bytes goes, for profr_sink_advance; or NULL. */
+static char *begin_value(profr_json *json, const char *key, size_t size)
 {
-    if (json->needs_comma)
-        profr_sink_char(json->sink, ',');
+    char *next =
+        profr_sink_room(json->sink, MOST_PUNCTUATION + json->depth + longest_quoted(key) + size);
+    if (!next)
+        return NULL;
     if (json->needs_break) {
-        profr_sink_char(json->sink, '\n');
-        profr_sink_repeat(json->sink, ' ', json->depth);
+        if (json->needs_comma)
+            *next++ = ',';
+        *next++ = '\n';
+        next = (char *)memset(next, ' ', json->depth) + json->depth;
     } else if (json->needs_comma) {
-        profr_sink_char(json->sink, ' ');
-    }
-    if (key) {
-        write_quoted(json->sink, key);
-        profr_sink_text(json->sink, ": ");
+        next = append(next, ", ", 2);
     }
     json->needs_comma = true;
     json->needs_break = false;
+    return key ? append(write_quoted(next, key), ": ", 2) : next;
 }
 
-static void open_bracket(profr_json *json, const char *key, char bracket)
+void profr_json_verbatim(profr_json *json, const char *key, const char *value)
 {
-    begin_value(json, key);
-    profr_sink_char(json->sink, bracket);
+    size_t length = strlen(value);
+    char *next = begin_value(json, key, length);
+    if (next)
+        profr_sink_advance(json->sink, append(next, value, length));
+}
+
+static void open_bracket(profr_json *json, const char *key, const char *bracket)
+{
+    profr_json_verbatim(json, key, bracket);
     json->needs_comma = false;
     json->depth++;
 }
@@ -65,7 +88,7 @@ static void close_bracket(profr_json *json, char bracket)
 
 void profr_json_begin_object(profr_json *json, const char *key)
 {
-    open_bracket(json, key, '{');
+    open_bracket(json, key, "{");
 }
 
 void profr_json_end_object(profr_json *json)
@@ -75,7 +98,7 @@ void profr_json_end_object(profr_json *json)
 
 void profr_json_begin_array(profr_json *json, const char *key)
 {
-    open_bracket(json, key, '[');
+    open_bracket(json, key, "[");
 }
 
 void profr_json_end_array(profr_json *json)
@@ -90,65 +113,64 @@ void profr_json_break(profr_json *json)
 
 void profr_json_null(profr_json *json, const char *key)
 {
-    profr_json_string(json, key, NULL);
+    profr_json_verbatim(json, key, "null");
 }
 
 void profr_json_bool(profr_json *json, const char *key, bool value)
 {
-    begin_value(json, key);
-    profr_sink_text(json->sink, value ? "true" : "false");
+    profr_json_verbatim(json, key, value ? "true" : "false");
 }
 
 void profr_json_integer(profr_json *json, const char *key, profr_u128 value)
 {
-    begin_value(json, key);
-    profr_sink_integer(json->sink, value);
+    char *next = begin_value(json, key, PROFR_LONGEST_DECIMAL);
+    if (next)
+        profr_sink_advance(json->sink, profr_decimal_integer(next, value, 1));
 }
 
 void profr_json_string(profr_json *json, const char *key, const char *text)
 {
-    begin_value(json, key);
-    if (text)
-        write_quoted(json->sink, text);
-    else
-        profr_sink_text(json->sink, "null");
+    if (!text) {
+        profr_json_null(json, key);
+        return;
+    }
+    char *next = begin_value(json, key, longest_quoted(text));
+    if (next)
+        profr_sink_advance(json->sink, write_quoted(next, text));
 }
 
-/* Keeps the whole number in the buffer, where its trailing zeros can be taken back. */
-static bool begin_decimal(profr_json *json, const char *key)
+static char *without_last_zeros(char *end)
 {
-    begin_value(json, key);
-    return json->sink->capacity - json->sink->length > LONGEST_NUMBER ||
-           profr_sink_make_room(json->sink, LONGEST_NUMBER);
-}
-
-static void end_decimal(profr_sink *sink)
-{
-    while (sink->bytes[sink->length - 1] == '0' && sink->bytes[sink->length - 2] != '.')
-        sink->length--;
+    while (end[-1] == '0' && end[-2] != '.')
+        end--;
+    return end;
 }
 
 void profr_json_seconds(profr_json *json, const char *key, profr_u128 nanoseconds)
 {
-    if (!begin_decimal(json, key))
+    char *next = begin_value(json, key, PROFR_LONGEST_DECIMAL);
+    if (!next)
         return;
-    profr_u128 whole = nanoseconds / NANOSECONDS_PER_SECOND;
-    profr_sink_integer(json->sink, whole);
-    profr_sink_char(json->sink, '.');
-    profr_sink_padded(json->sink, nanoseconds - whole * NANOSECONDS_PER_SECOND, 9);
-    end_decimal(json->sink);
+    /* A wide division is a call, where a narrow one is a multiplication. */
+    profr_u128 whole = nanoseconds > UINT64_MAX ? nanoseconds / NANOSECONDS_PER_SECOND
+                                                : (uint64_t)nanoseconds / NANOSECONDS_PER_SECOND;
+    next = profr_decimal_integer(next, whole, 1);
+    *next++ = '.';
+    next = profr_decimal_integer(next, nanoseconds - whole * NANOSECONDS_PER_SECOND, 9);
+    profr_sink_advance(json->sink, without_last_zeros(next));
 }
 
 void profr_json_real(profr_json *json, const char *key, double value)
 {
-    double magnitude = value < 0 ? -value : value;
+    double magnitude = fabs(value);
     if (!(magnitude < 0x1p128)) {
         profr_json_null(json, key);
-    } else if (value >= 0 && value < 0x1p53 && value == (double)(int64_t)value) {
-        profr_json_integer(json, key, (uint64_t)(int64_t)value);
-        profr_sink_text(json->sink, ".0");
-    } else if (begin_decimal(json, key)) {
-        profr_sink_fixed(json->sink, value, magnitude < 0.001 ? 15 : 9);
-        end_decimal(json->sink);
+        return;
     }
+    bool is_whole = magnitude >= 0x1p53 || value == (double)(int64_t)value;
+    int decimals = is_whole ? 1 : magnitude < 0.001 ? 15 : 9;
+    char *next = begin_value(json, key, PROFR_LONGEST_DECIMAL);
+    if (next)
+        profr_sink_advance(json->sink,
+                           without_last_zeros(profr_decimal_fixed(next, value, decimals)));
 }

@@ -22,6 +22,8 @@ void profr_json_end_array(profr_json *json);
 /* The next value starts a line. */
 void profr_json_break(profr_json *json);
 
+/* A value that is JSON already. */
+void profr_json_verbatim(profr_json *json, const char *key, const char *value);
 void profr_json_null(profr_json *json, const char *key);
 void profr_json_bool(profr_json *json, const char *key, bool value);
 void profr_json_integer(profr_json *json, const char *key, profr_u128 value);

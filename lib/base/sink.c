@@ -1,5 +1,7 @@
 #include "base/sink.h"
 
+#include "base/decimal.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -8,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 64 << 10, STALLED_PIPE_MS = 10000, MOST_DIGITS = 48 };
+enum { BUFFER_SIZE = 64 << 10, STALLED_PIPE_MS = 10000 };
 
 static int write_all(int descriptor, const char *bytes, size_t length)
 {
@@ -76,60 +78,23 @@ bool profr_sink_make_room(profr_sink *sink, size_t length)
 
 void profr_sink_repeat(profr_sink *sink, char character, size_t count)
 {
-    while (count-- > 0)
-        profr_sink_char(sink, character);
+    char *next = profr_sink_room(sink, count);
+    if (next)
+        profr_sink_advance(sink, (char *)memset(next, character, count) + count);
 }
 
 void profr_sink_padded(profr_sink *sink, profr_u128 value, int digits)
 {
-    if (sink->capacity - sink->length <= MOST_DIGITS && !profr_sink_make_room(sink, MOST_DIGITS))
-        return;
-    /* Twice the room, so that a copy of fixed size can start at any digit. */
-    char buffer[2 * MOST_DIGITS];
-    char *const end = buffer + MOST_DIGITS;
-    char *first = end;
-    memset(buffer, '0', sizeof buffer);
-    for (; value > UINT64_MAX; value /= 10)
-        *--first = (char)('0' + (int)(value % 10));
-    /* Four digits a step, which shortens the chain of divisions that wait for each other. */
-    uint64_t rest = (uint64_t)value;
-    for (; rest >= 10000; rest /= 10000) {
-        unsigned four = (unsigned)(rest % 10000);
-        first -= 4;
-        first[0] = (char)('0' + four / 1000);
-        first[1] = (char)('0' + four / 100 % 10);
-        first[2] = (char)('0' + four / 10 % 10);
-        first[3] = (char)('0' + four % 10);
-    }
-    for (; rest; rest /= 10)
-        *--first = (char)('0' + rest % 10);
-    if (end - first < digits)
-        first = end - digits;
-    memcpy(sink->bytes + sink->length, first, MOST_DIGITS);
-    sink->length += (size_t)(end - first);
+    char *next = profr_sink_room(sink, PROFR_LONGEST_DECIMAL);
+    if (next)
+        profr_sink_advance(sink, profr_decimal_integer(next, value, digits));
 }
 
 void profr_sink_fixed(profr_sink *sink, double value, int decimals)
 {
-    uint64_t scale = 1;
-    for (int i = 0; i < decimals; i++)
-        scale *= 10;
-    double magnitude = value < 0 ? -value : value;
-    bool has_fraction = magnitude < 0x1p53;
-    profr_u128 whole = has_fraction ? (uint64_t)magnitude : (profr_u128)magnitude;
-    uint64_t fraction =
-        has_fraction ? (uint64_t)((magnitude - (double)(uint64_t)whole) * (double)scale + 0.5) : 0;
-    if (fraction >= scale) {
-        whole++;
-        fraction = 0;
-    }
-    if (value < 0 && (whole || fraction))
-        profr_sink_char(sink, '-');
-    profr_sink_integer(sink, whole);
-    if (decimals > 0) {
-        profr_sink_char(sink, '.');
-        profr_sink_padded(sink, fraction, decimals);
-    }
+    char *next = profr_sink_room(sink, PROFR_LONGEST_DECIMAL);
+    if (next)
+        profr_sink_advance(sink, profr_decimal_fixed(next, value, decimals));
 }
 
 void profr_sink_format(profr_sink *sink, const char *format, ...)
@@ -138,13 +103,13 @@ void profr_sink_format(profr_sink *sink, const char *format, ...)
     va_start(arguments, format);
     int length = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    if (length <= 0 || ((size_t)length >= sink->capacity - sink->length &&
-                        !profr_sink_make_room(sink, (size_t)length)))
+    char *next = length > 0 ? profr_sink_room(sink, (size_t)length) : NULL;
+    if (!next)
         return;
     va_start(arguments, format);
-    vsnprintf(sink->bytes + sink->length, (size_t)length + 1, format, arguments);
+    vsnprintf(next, (size_t)length + 1, format, arguments);
     va_end(arguments);
-    sink->length += (size_t)length;
+    profr_sink_advance(sink, next + length);
 }
 
 const char *profr_sink_string(profr_sink *sink)

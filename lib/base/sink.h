@@ -29,11 +29,25 @@ static inline profr_sink profr_sink_to_memory(void)
 /* Flushes or grows until `length` more bytes fit. */
 bool profr_sink_make_room(profr_sink *sink, size_t length);
 
+/* Where up to `length` bytes and a terminator may be put, or NULL after a failure. They count as
+ * written once their end is given to profr_sink_advance. */
+static inline char *profr_sink_room(profr_sink *sink, size_t length)
+{
+    bool fits = length < sink->capacity - sink->length || profr_sink_make_room(sink, length);
+    return fits ? sink->bytes + sink->length : NULL;
+}
+
+static inline void profr_sink_advance(profr_sink *sink, const char *end)
+{
+    sink->length = (size_t)(end - sink->bytes);
+}
+
 static inline void profr_sink_write(profr_sink *sink, const void *bytes, size_t length)
 {
-    if (length < sink->capacity - sink->length || profr_sink_make_room(sink, length)) {
-        memcpy(sink->bytes + sink->length, bytes, length);
+    char *next = profr_sink_room(sink, length);
+    if (next) {
         sink->length += length;
+        memcpy(next, bytes, length);
     }
 }
 
@@ -58,16 +72,14 @@ static inline void profr_sink_char(profr_sink *sink, char character)
 
 void profr_sink_repeat(profr_sink *sink, char character, size_t count);
 
-/* With leading zeros up to `digits`, which is 1 to 39. */
+/* Numbers, as base/decimal.h writes them. */
 void profr_sink_padded(profr_sink *sink, profr_u128 value, int digits);
+void profr_sink_fixed(profr_sink *sink, double value, int decimals);
 
 static inline void profr_sink_integer(profr_sink *sink, profr_u128 value)
 {
     profr_sink_padded(sink, value, 1);
 }
-
-/* A finite value below 2^128 with exactly `decimals` (0 to 18) digits, halves away from zero. */
-void profr_sink_fixed(profr_sink *sink, double value, int decimals);
 
 /* printf, for text and integers only: its floating point follows the locale. */
 void profr_sink_format(profr_sink *sink, const char *format, ...)

@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include "base/saturate.h"
+
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -36,12 +38,21 @@ static void spell_byte(char out[4], char byte)
     out[3] = digits[byte & 15];
 }
 
+/* Bytes of printable ASCII at the start, which is all of most text. */
+static size_t plain_length(const char *text)
+{
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return length;
+}
+
 const char *profr_utf8_repair(profr_arena *arena, const char *text)
 {
     uint32_t code;
     size_t step = 1;
-    for (const char *at = text; at && *at && step; at += step)
-        step = (unsigned char)*at < 0x80 ? 1 : decode(at, &code);
+    for (const char *at = text ? text + plain_length(text) : ""; *at && step; at += step)
+        step = decode(at, &code);
     if (step)
         return text;
     char *repaired = PROFR_NEW(arena, char, 4 * strlen(text) + 1);
@@ -86,8 +97,10 @@ static bool drives_terminal(uint32_t code)
 /* Shows whole characters while they fit. */
 static size_t display_prefix(profr_sink *sink, const char *text, size_t limit)
 {
-    size_t total = 0;
-    while (*text) {
+    size_t total = profr_min(plain_length(text), limit);
+    if (sink)
+        profr_sink_write(sink, text, total);
+    for (text += total; *text;) {
         uint32_t code;
         size_t step = decode(text, &code), length = step, columns;
         char escape[12];

@@ -30,3 +30,12 @@ void profr_facts_write(profr_json *json, const profr_facts *facts, bool for_rank
         }
     }
 }
+
+void profr_metadata_write(profr_json *json, const profr_metadatum *metadata, size_t count)
+{
+    profr_json_break(json);
+    profr_json_begin_object(json, "metadata");
+    for (size_t i = 0; i < count; i++)
+        profr_json_string(json, metadata[i].key, metadata[i].value);
+    profr_json_end_object(json);
+}

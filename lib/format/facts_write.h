@@ -11,4 +11,7 @@ void profr_run_write(profr_json *json, const profr_run *run);
 /* Writes those that are known as members of the open object. Async-signal-safe. */
 void profr_facts_write(profr_json *json, const profr_facts *facts, bool for_rank_file);
 
+/* Writes the member "metadata". Async-signal-safe. */
+void profr_metadata_write(profr_json *json, const profr_metadatum *metadata, size_t count);
+
 #endif

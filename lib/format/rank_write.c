@@ -3,15 +3,6 @@
 #include "base/json.h"
 #include "format/facts_write.h"
 
-static void write_metadata(profr_json *json, const profr_rank *rank)
-{
-    profr_json_break(json);
-    profr_json_begin_object(json, "metadata");
-    for (uint32_t i = 0; i < rank->metadata_count; i++)
-        profr_json_string(json, rank->metadata[i].key, rank->metadata[i].value);
-    profr_json_end_object(json);
-}
-
 static void write_metrics(profr_json *json, const profr_rank *rank)
 {
     profr_json_break(json);
@@ -143,7 +134,7 @@ void profr_rank_write(profr_sink *sink, const profr_rank *rank, bool single_line
     profr_run_write(&json, &rank->run);
     profr_json_break(&json);
     profr_facts_write(&json, &rank->facts, true);
-    write_metadata(&json, rank);
+    profr_metadata_write(&json, rank->metadata, rank->metadata_count);
     write_metrics(&json, rank);
     write_warnings(&json, rank);
     profr_json_break(&json);

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t work;                   /* the metric, or PROFR_NONE */
     PROFR_ARRAY(uint32_t) counters;  /* the metrics that are null where a region lacks them */
     PROFR_ARRAY(const char *) names; /* scratch for one path */
+    profr_sink statistic;            /* the JSON of the one formatted last */
 } writer;
 
 static void write_run(profr_json *json, const profr_summary *summary)
@@ -38,12 +39,6 @@ static void write_run(profr_json *json, const profr_summary *summary)
     double overhead = profr_overhead_share(summary);
     if (!isnan(overhead))
         profr_json_real(json, "estimated_overhead", overhead);
-    profr_json_end_object(json);
-
-    profr_json_break(json);
-    profr_json_begin_object(json, "metadata");
-    for (size_t i = 0; i < summary->metadata_count; i++)
-        profr_json_string(json, summary->metadata[i].key, summary->metadata[i].value);
     profr_json_end_object(json);
 }
 
@@ -77,16 +72,16 @@ static void write_path(writer *out, uint32_t row)
     profr_json_end_array(&out->json);
 }
 
-static void write_statistic(writer *out, const profr_row *row, const profr_statistic *statistic)
+static void format_statistic(writer *out, const profr_row *row, const profr_statistic *statistic)
 {
-    profr_json *json = &out->json;
+    out->statistic.length = 0;
+    profr_json *json = &(profr_json){.sink = &out->statistic, .depth = out->json.depth};
     const profr_metric *metric = &out->summary->metrics[statistic->metric].metric;
     bool is_time = metric->unit == PROFR_UNIT_NANOSECONDS;
     void (*write_amount)(profr_json *, const char *, profr_u128) =
         is_time ? profr_json_seconds : profr_json_integer;
     double divisor = is_time ? 1e9 : 1;
-    profr_json_break(json);
-    profr_json_begin_object(json, metric->name);
+    profr_json_begin_object(json, NULL);
     write_amount(json, "min", statistic->min);
     profr_json_integer(json, "min_rank", statistic->min_rank);
     write_amount(json, "max", statistic->max);
@@ -103,11 +98,28 @@ static void write_statistic(writer *out, const profr_row *row, const profr_stati
     profr_json_end_object(json);
 }
 
+/* In a leaf on one thread, wall, self and thread_sum are the same: half of a usual summary. */
+static bool repeats_time(const profr_statistic *statistic, const profr_statistic *previous)
+{
+    return previous->metric >= PROFR_WALL && statistic->metric <= PROFR_THREAD_SUM &&
+           statistic->sum == previous->sum && statistic->mean == previous->mean &&
+           statistic->stddev == previous->stddev && statistic->min == previous->min &&
+           statistic->min_rank == previous->min_rank && statistic->max == previous->max &&
+           statistic->max_rank == previous->max_rank && statistic->ranks == previous->ranks &&
+           statistic->estimated == previous->estimated;
+}
+
 static void write_statistics(writer *out, const profr_row *row)
 {
     profr_json_begin_object(&out->json, "metrics");
-    for (uint32_t i = 0; i < row->statistic_count; i++)
-        write_statistic(out, row, &row->statistics[i]);
+    for (uint32_t i = 0; i < row->statistic_count; i++) {
+        const profr_statistic *statistic = &row->statistics[i];
+        if (i == 0 || !repeats_time(statistic, statistic - 1))
+            format_statistic(out, row, statistic);
+        profr_json_break(&out->json);
+        profr_json_verbatim(&out->json, out->summary->metrics[statistic->metric].metric.name,
+                            profr_sink_string(&out->statistic));
+    }
     for (size_t i = 0; i < out->counters.count && !row->is_kernel; i++) {
         uint32_t metric = out->counters.items[i];
         if (!profr_row_statistic(row, metric))
@@ -243,7 +255,7 @@ static void write_ranks(profr_json *json, const profr_summary *summary)
 void profr_summary_write_rows(profr_sink *sink, const profr_summary *summary, const uint32_t *rows,
                               size_t row_count)
 {
-    writer out = {.json = {.sink = sink}, .summary = summary};
+    writer out = {.json = {.sink = sink}, .summary = summary, .statistic = profr_sink_to_memory()};
     out.work = profr_summary_find_metric(summary, "work");
     out.derived_count = profr_derived_list(summary, out.derived);
     for (uint32_t i = 0; i < summary->metric_count; i++)
@@ -254,12 +266,15 @@ void profr_summary_write_rows(profr_sink *sink, const profr_summary *summary, co
     profr_json_string(&out.json, "format", PROFR_SUMMARY_FORMAT);
     profr_json_integer(&out.json, "version", PROFR_SUMMARY_VERSION);
     write_run(&out.json, summary);
+    profr_metadata_write(&out.json, summary->metadata, summary->metadata_count);
     write_metric_list(&out.json, summary);
     write_regions(&out, rows, row_count);
     write_remarks(&out, "findings", summary->findings.items, summary->findings.count);
     write_remarks(&out, "warnings", summary->warnings.items, summary->warnings.count);
     write_ranks(&out.json, summary);
     profr_json_end_object(&out.json);
+    if (profr_sink_close(&out.statistic) != 0)
+        sink->error = ENOMEM;
     free(out.counters.items);
     free(out.names.items);
 }

@@ -36,6 +36,24 @@ TEST(json_keeps_integers_seconds_and_text_whole)
                         "\"\\\"\\\\\\u000a\\u001b\xe6\x99\x82\"]\n");
 }
 
+TEST(integers_of_every_length_have_all_their_digits)
+{
+    char nines[40] = "", power_of_ten[41] = "1";
+    profr_u128 power = 1;
+    for (int digits = 1; digits < 39; digits++) {
+        power *= 10;
+        nines[digits - 1] = '9';
+        power_of_ten[digits] = '0';
+        profr_sink sink = profr_sink_to_memory();
+        profr_sink_integer(&sink, power - 1);
+        assert_holds(&sink, nines);
+        profr_sink_integer(&sink, power);
+        assert_holds(&sink, power_of_ten);
+        profr_sink_padded(&sink, 0, digits);
+        assert_holds(&sink, power_of_ten + 1);
+    }
+}
+
 TEST(stray_bytes_are_spelt_out_and_valid_text_is_untouched)
 {
     static const char *const cases[][2] = {
@@ -125,6 +143,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_keeps_integers_seconds_and_text_whole),
+        cmocka_unit_test(integers_of_every_length_have_all_their_digits),
         cmocka_unit_test(stray_bytes_are_spelt_out_and_valid_text_is_untouched),
         cmocka_unit_test(displayed_text_cannot_drive_a_terminal_and_is_measured_in_columns),
         cmocka_unit_test(a_closed_pipe_is_an_error_and_no_signal),
