@@ -1,17 +1,20 @@
 #include "base/arena.h"
 
+#include "base/saturate.h"
+
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { FIRST_BLOCK = 64 << 10, LARGEST_STEP = 16 << 20, STRICTEST_ALIGNMENT = 64 };
+enum { BULK_STEP = 64 << 10 };
 
 typedef struct profr_arena_block {
     struct profr_arena_block *previous;
     size_t size;
+    size_t brought_in; /* bytes, in whole steps */
 } arena_block;
 
 static bool add_block(profr_arena *arena, size_t bytes)
@@ -25,10 +28,21 @@ static bool add_block(profr_arena *arena, size_t bytes)
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED)
         return false;
-    *block = (arena_block){arena->block, size};
+    *block = (arena_block){arena->block, size, 0};
     arena->block = block;
     arena->used = STRICTEST_ALIGNMENT;
     return true;
+}
+
+static void bring_in(arena_block *block, size_t used)
+{
+    enum { POPULATE_WRITE = 23 }; /* Linux 5.14; older headers lack it, and older kernels refuse */
+    size_t end = profr_min(used + -used % BULK_STEP, block->size);
+    /* Most arenas stay small, and would not use a whole step. */
+    if (block->size == FIRST_BLOCK)
+        return;
+    madvise((char *)block + block->brought_in, end - block->brought_in, POPULATE_WRITE);
+    block->brought_in = end;
 }
 
 void *profr_arena_array(profr_arena *arena, size_t count, size_t size)
@@ -49,15 +63,9 @@ void *profr_arena_array(profr_arena *arena, size_t count, size_t size)
         start = arena->used;
     }
     arena->used = start + bytes;
+    if (arena->in_bulk && arena->used > arena->block->brought_in)
+        bring_in(arena->block, arena->used);
     return (char *)arena->block + start;
-}
-
-void profr_arena_prefault(void *start, size_t bytes)
-{
-    enum { POPULATE_WRITE = 23 }; /* Linux 5.14; older headers lack it, and older kernels refuse */
-    size_t into_page = (uintptr_t)start % (size_t)getpagesize();
-    if (start && bytes >= FIRST_BLOCK)
-        madvise((char *)start - into_page, bytes + into_page, POPULATE_WRITE);
 }
 
 char *profr_arena_text(profr_arena *arena, const char *text, size_t length)

@@ -11,15 +11,14 @@ typedef struct {
     struct profr_arena_block *block;
     size_t used;
     bool failed; /* some allocation has returned NULL */
+    /* Set by an owner who fills what it takes. Pages are then brought in many at a time, which
+     * costs less than a fault for each. */
+    bool in_bulk;
 } profr_arena;
 
 /* `count` zeroed items, aligned for their size, or NULL. */
 void *profr_arena_array(profr_arena *arena, size_t count, size_t size);
 #define PROFR_NEW(arena, type, count) ((type *)profr_arena_array(arena, count, sizeof(type)))
-
-/* A hint that this much of an allocation is about to be filled. Bringing its pages in at once costs
- * a fraction of a fault for each. */
-void profr_arena_prefault(void *start, size_t bytes);
 
 /* A terminated copy of `length` bytes, or NULL. */
 char *profr_arena_text(profr_arena *arena, const char *text, size_t length);

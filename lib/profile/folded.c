@@ -2,23 +2,155 @@
 
 #include "base/saturate.h"
 
-/* In a flat fold, what an ancestor of the same name has counted already. */
-enum { TIME_COUNTED = 1, VALUES_COUNTED = 2 };
+/* What one thread's region, or a kernel that it launched, gives to a path. */
+typedef struct profr_share {
+    union {
+        const profr_region *region;
+        const profr_kernel *kernel;
+    };
+    struct profr_share *next; /* of the path; each thread's stand together */
+    /* A region that only places others carries their values too. */
+    struct profr_share *first_carried, *next_carried;
+    uint64_t children_ns;
+    uint32_t thread, path;
+    bool is_root, only_places;
+    /* In a flat fold, what an ancestor of the same name has counted already. */
+    bool time_counted, values_counted;
+} share;
 
-typedef struct {
-    profr_folded *folded;
-    const profr_rank *rank;
-    profr_fold_shape shape;
-    profr_folded_value **value_of; /* for each metric; empty between uses */
-    bool *seen;                    /* likewise */
-    uint32_t kernel_time, kernel_launches;
-    /* The thread being folded, and for each of its regions: */
-    uint32_t thread;
-    const profr_region *regions;
-    uint32_t *path_of;
-    uint64_t *children_ns;
-    uint8_t *counted;
-} folder;
+static const profr_path whole_run = {"", PROFR_NONE, false};
+
+static uint64_t wall_of(const profr_folded *folded, const share *part)
+{
+    if (part->only_places)
+        return 0;
+    return part->is_root ? folded->rank->facts.elapsed_ns : part->region->wall_ns;
+}
+
+static bool join_path(profr_folded *folded, share *part, uint32_t path)
+{
+    if (path == PROFR_NONE)
+        return false;
+    part->path = path;
+    part->next = folded->shares_of_path[path];
+    folded->shares_of_path[path] = part;
+    return true;
+}
+
+static bool place_region(profr_folded *folded, share *shares, share *part, bool flat)
+{
+    share *parent = &shares[part->region->parent];
+    profr_path path = {part->region->name, flat ? 0 : parent->path, false};
+    if (!join_path(folded, part, profr_paths_add(&folded->paths, path)))
+        return false;
+    share *caller = parent->only_places ? shares : parent;
+    caller->children_ns = profr_add(caller->children_ns, wall_of(folded, part));
+    if (parent->only_places) {
+        part->next_carried = parent->first_carried;
+        parent->first_carried = part;
+    }
+    for (const share *above = parent; flat && !above->is_root;
+         above = &shares[above->region->parent])
+        if (above->path == part->path) {
+            part->values_counted = true;
+            part->time_counted |= !above->only_places;
+        }
+    return true;
+}
+
+static bool place_kernels(profr_folded *folded, const share *launcher, profr_arena *scratch)
+{
+    if (folded->kernel_time == PROFR_NONE || folded->kernel_launches == PROFR_NONE)
+        return true;
+    for (uint32_t i = 0; i < launcher->region->kernel_count; i++) {
+        share *part = PROFR_NEW(scratch, share, 1);
+        if (!part)
+            return false;
+        *part = (share){.kernel = &launcher->region->kernels[i], .thread = launcher->thread};
+        profr_path path = {part->kernel->name, launcher->path, true};
+        if (!join_path(folded, part, profr_paths_add(&folded->paths, path)))
+            return false;
+    }
+    return true;
+}
+
+static bool place_thread(profr_folded *folded, uint32_t thread, bool flat, profr_arena *scratch)
+{
+    const profr_thread_profile *profile = &folded->rank->threads[thread];
+    share *shares = folded->shares_of_thread[thread] =
+        PROFR_NEW(scratch, share, profile->region_count);
+    for (uint32_t index = 0; shares && index < profile->region_count; index++) {
+        share *part = &shares[index];
+        part->region = &profile->regions[index];
+        part->thread = thread;
+        part->is_root = index == 0;
+        part->only_places = part->is_root ? thread != 0 : part->region->calls == 0;
+        bool placed =
+            part->is_root ? join_path(folded, part, 0) : place_region(folded, shares, part, flat);
+        if (!placed || !place_kernels(folded, part, scratch))
+            return false;
+    }
+    return shares != NULL;
+}
+
+static bool place_threads(profr_folded *folded, size_t most_paths, bool flat, profr_arena *scratch)
+{
+    const profr_rank *rank = folded->rank;
+    /* With room for all, the list never grows and can be scratch too. */
+    folded->paths.list.items = PROFR_NEW(scratch, profr_path, most_paths);
+    folded->paths.list.capacity = most_paths;
+    folded->shares_of_path = PROFR_NEW(scratch, share *, most_paths);
+    folded->shares_of_thread = PROFR_NEW(scratch, share *, rank->thread_count);
+    bool placed = !scratch->failed &&
+                  profr_index_reserve(&folded->paths.index, rank->threads[0].region_count) &&
+                  profr_paths_add(&folded->paths, whole_run) == 0;
+    for (uint32_t thread = 0; placed && thread < rank->thread_count; thread++)
+        placed = place_thread(folded, thread, flat, scratch);
+    profr_index_free(&folded->paths.index);
+    folded->path_count = (uint32_t)folded->paths.list.count;
+    return placed;
+}
+
+static bool take_as_folded(profr_folded *folded, profr_arena *scratch)
+{
+    const profr_region *regions = folded->rank->threads[0].regions;
+    folded->path_count = folded->rank->threads[0].region_count;
+    uint64_t *children_ns = folded->children_ns = PROFR_NEW(scratch, uint64_t, folded->path_count);
+    for (uint32_t i = 1; children_ns && i < folded->path_count; i++)
+        children_ns[regions[i].parent] =
+            profr_add(children_ns[regions[i].parent], regions[i].wall_ns);
+    return children_ns != NULL;
+}
+
+bool profr_folded_build(profr_folded *folded, const profr_rank *rank, profr_fold_shape shape,
+                        profr_arena *scratch)
+{
+    *folded = (profr_folded){
+        .rank = rank,
+        .kernel_time = profr_rank_find_metric(rank, "gpu_kernel"),
+        .kernel_launches = profr_rank_find_metric(rank, "gpu_launches"),
+        .counters = PROFR_NEW(scratch, uint32_t, rank->metric_count),
+        .values = PROFR_NEW(scratch, profr_folded_value, rank->metric_count),
+    };
+    if (scratch->failed)
+        return false;
+    for (uint32_t i = 0; i < rank->metric_count; i++)
+        if (profr_source_is_counter(rank->metrics[i].source))
+            folded->counters[folded->counter_count++] = i;
+    bool flat = shape == PROFR_FOLD_FLAT, has_kernels = folded->kernel_time != PROFR_NONE;
+    if (rank->thread_count == 1 && rank->threads[0].is_plain && !flat && !has_kernels)
+        return take_as_folded(folded, scratch);
+    size_t most_paths = 0;
+    for (uint32_t t = 0; t < rank->thread_count; t++)
+        for (uint32_t i = 0; i < rank->threads[t].region_count; i++)
+            most_paths += 1 + rank->threads[t].regions[i].kernel_count;
+    return place_threads(folded, most_paths, flat, scratch);
+}
+
+uint32_t profr_folded_path_of(const profr_folded *folded, uint32_t thread, uint32_t region)
+{
+    return folded->children_ns ? region : folded->shares_of_thread[thread][region].path;
+}
 
 static void add_on_thread(profr_thread_maximum *total, uint64_t amount, bool same_thread)
 {
@@ -26,30 +158,17 @@ static void add_on_thread(profr_thread_maximum *total, uint64_t amount, bool sam
     total->maximum = profr_max(total->maximum, total->on_thread);
 }
 
-static bool only_places(const folder *fold, uint32_t region)
+static void add_value(profr_folded *folded, profr_value value, uint32_t thread, uint64_t wall_ns)
 {
-    return region == 0 ? fold->thread != 0 : fold->regions[region].calls == 0;
-}
-
-static uint64_t wall_of(const folder *fold, uint32_t region)
-{
-    if (only_places(fold, region))
-        return 0;
-    return region == 0 ? fold->rank->facts.elapsed_ns : fold->regions[region].wall_ns;
-}
-
-static void add_value(folder *fold, profr_folded_path *path, profr_value value, uint64_t wall_ns)
-{
-    if (!fold->rank->metrics[value.metric].available)
+    if (!folded->rank->metrics[value.metric].available)
         return;
-    profr_folded_value *total = fold->value_of[value.metric];
-    if (!total) {
-        total = PROFR_NEW(&fold->folded->arena, profr_folded_value, 1);
-        if (!total)
-            return;
-        *total = (profr_folded_value){.next = path->values, .metric = value.metric};
-        fold->value_of[value.metric] = path->values = total;
+    profr_folded_value *total = &folded->values[value.metric];
+    if (!total->measured && !total->unmeasured) {
+        *total = (profr_folded_value){.next = folded->total.values, .metric = value.metric};
+        folded->total.values = total;
+        folded->total.value_count++;
     }
+    total->addition = folded->additions;
     if (value.quality == PROFR_UNMEASURED) {
         total->unmeasured = true;
         total->unmeasured_ns = profr_add(total->unmeasured_ns, wall_ns);
@@ -59,125 +178,100 @@ static void add_value(folder *fold, profr_folded_path *path, profr_value value, 
     total->estimated |= value.quality == PROFR_ESTIMATED;
     total->measured_ns = profr_add(total->measured_ns, wall_ns);
     total->sum = profr_add(total->sum, value.amount);
-    add_on_thread(&total->by_thread, value.amount, total->thread == fold->thread);
-    total->thread = fold->thread;
+    add_on_thread(&total->by_thread, value.amount, total->thread == thread);
+    total->thread = thread;
 }
 
-/* With `was_called`, a counter that has no value went unmeasured. */
-static void add_values(folder *fold, profr_folded_path *path, const profr_value *values,
-                       uint32_t count, uint64_t wall_ns, bool was_called)
+static void add_values(profr_folded *folded, const share *part)
 {
-    for (profr_folded_value *total = path->values; total; total = total->next)
-        fold->value_of[total->metric] = total;
-    for (uint32_t i = 0; i < count; i++) {
-        add_value(fold, path, values[i], wall_ns);
-        fold->seen[values[i].metric] = true;
-    }
-    for (uint32_t metric = 0; metric < fold->rank->metric_count; metric++) {
-        if (was_called && !fold->seen[metric] &&
-            profr_source_is_counter(fold->rank->metrics[metric].source))
-            add_value(fold, path, (profr_value){0, metric, PROFR_UNMEASURED}, wall_ns);
-        fold->seen[metric] = false;
-        fold->value_of[metric] = NULL;
-    }
+    uint64_t wall_ns = wall_of(folded, part);
+    folded->additions++;
+    for (uint32_t i = 0; i < part->region->value_count; i++)
+        add_value(folded, part->region->values[i], part->thread, wall_ns);
+    /* In a region that was called, a counter that has no value went unmeasured. */
+    for (uint32_t i = 0; i < folded->counter_count && !part->only_places; i++)
+        if (folded->values[folded->counters[i]].addition != folded->additions)
+            add_value(folded, (profr_value){0, folded->counters[i], PROFR_UNMEASURED}, part->thread,
+                      wall_ns);
+    for (const share *carried = part->first_carried; carried; carried = carried->next_carried)
+        add_values(folded, carried);
 }
 
-/* The regions above that only place this one carry its values too. */
-static void fold_values(folder *fold, uint32_t index)
+/* True if the thread had entered the path already. */
+static bool enter(profr_folded_path *total, uint32_t thread)
 {
-    const profr_region *region = &fold->regions[index];
-    uint32_t carrier = index;
-    for (;;) {
-        if (!(fold->counted[carrier] & VALUES_COUNTED))
-            add_values(fold, &fold->folded->totals[fold->path_of[carrier]], region->values,
-                       region->value_count, wall_of(fold, index), !only_places(fold, index));
-        if (carrier == 0)
-            break;
-        carrier = fold->regions[carrier].parent;
-        if (!only_places(fold, carrier))
-            break;
-    }
+    bool same_thread = total->visits.threads > 0 && total->thread == thread;
+    total->thread = thread;
+    total->visits.ranks = 1;
+    total->visits.threads += !same_thread;
+    return same_thread;
 }
 
-static void fold_times(folder *fold, uint32_t index)
+static void add_times(profr_folded *folded, const share *part)
 {
-    const profr_region *region = &fold->regions[index];
-    profr_folded_path *path = &fold->folded->totals[fold->path_of[index]];
-    bool same_thread = path->visits.threads > 0 && path->thread == fold->thread;
-    uint64_t wall_ns = wall_of(fold, index);
-    uint64_t uncounted_ns = fold->counted[index] & TIME_COUNTED ? 0 : wall_ns;
-    path->calls = profr_add(path->calls, index == 0 ? 1 : region->calls);
-    path->thread_sum = profr_add(path->thread_sum, uncounted_ns);
-    add_on_thread(&path->wall, uncounted_ns, same_thread);
-    add_on_thread(&path->self, profr_subtract(wall_ns, fold->children_ns[index]), same_thread);
-    path->thread = fold->thread;
-    path->visits.ranks = 1;
-    path->visits.threads += !same_thread;
-    path->visits.even_threads_ns = path->thread_sum / path->visits.threads;
-    if (index > 0) {
-        path->visits.open |= region->open;
-        path->visits.is_mpi_call |= region->is_mpi_call;
-        profr_visits_add_calls(&path->visits, region->shortest_ns, region->longest_ns);
+    const profr_region *region = part->region;
+    profr_folded_path *total = &folded->total;
+    bool same_thread = enter(total, part->thread);
+    uint64_t wall_ns = wall_of(folded, part), uncounted_ns = part->time_counted ? 0 : wall_ns;
+    total->calls = profr_add(total->calls, part->is_root ? 1 : region->calls);
+    total->thread_sum = profr_add(total->thread_sum, uncounted_ns);
+    add_on_thread(&total->wall, uncounted_ns, same_thread);
+    add_on_thread(&total->self, profr_subtract(wall_ns, part->children_ns), same_thread);
+    total->visits.even_threads_ns = total->thread_sum / total->visits.threads;
+    if (!part->is_root) {
+        total->visits.open |= region->open;
+        total->visits.is_mpi_call |= region->is_mpi_call;
+        profr_visits_add_calls(&total->visits, region->shortest_ns, region->longest_ns);
     }
 }
 
-static bool fold_kernel(folder *fold, uint32_t parent, const profr_kernel *kernel)
+static void add_kernel(profr_folded *folded, const share *part)
 {
-    if (fold->kernel_time == PROFR_NONE || fold->kernel_launches == PROFR_NONE)
-        return true;
-    uint32_t id = profr_paths_add(&fold->folded->paths, (profr_path){kernel->name, parent, true});
-    if (id == PROFR_NONE)
-        return false;
-    profr_folded_path *path = &fold->folded->totals[id];
-    path->visits.threads += path->visits.threads == 0 || path->thread != fold->thread;
-    path->visits.ranks = 1;
-    path->thread = fold->thread;
+    const profr_kernel *kernel = part->kernel;
     profr_quality quality = kernel->estimated ? PROFR_ESTIMATED : PROFR_EXACT;
-    profr_value values[] = {{kernel->device_ns, fold->kernel_time, quality},
-                            {kernel->launches, fold->kernel_launches, quality}};
-    add_values(fold, path, values, 2, 0, false);
-    return true;
+    enter(&folded->total, part->thread);
+    add_value(folded, (profr_value){kernel->device_ns, folded->kernel_time, quality}, part->thread,
+              0);
+    add_value(folded, (profr_value){kernel->launches, folded->kernel_launches, quality},
+              part->thread, 0);
 }
 
-static bool place_region(folder *fold, uint32_t index)
+/* By parts, because compilers zero a struct this large with an instruction that starts slowly. */
+static void clear_total(profr_folded_path *total)
 {
-    const profr_region *region = &fold->regions[index];
-    bool flat = fold->shape == PROFR_FOLD_FLAT;
-    profr_path path = {region->name, flat ? 0 : fold->path_of[region->parent], false};
-    bool is_new = fold->thread == 0 && !flat && fold->rank->threads[0].paths_differ;
-    fold->path_of[index] =
-        (is_new ? profr_paths_append : profr_paths_add)(&fold->folded->paths, path);
-    uint32_t caller = only_places(fold, region->parent) ? 0 : region->parent;
-    fold->children_ns[caller] = profr_add(fold->children_ns[caller], wall_of(fold, index));
-    for (uint32_t above = region->parent; flat && above; above = fold->regions[above].parent)
-        if (fold->path_of[above] == fold->path_of[index])
-            fold->counted[index] |= VALUES_COUNTED | (only_places(fold, above) ? 0 : TIME_COUNTED);
-    return fold->path_of[index] != PROFR_NONE;
+    for (; total->values; total->values = total->values->next)
+        total->values->measured = total->values->unmeasured = false;
+    total->visits = (profr_visits){0};
+    total->wall = total->self = (profr_thread_maximum){0};
+    total->calls = total->thread_sum = total->value_count = 0;
 }
 
-static bool fold_thread(folder *fold)
+const profr_folded_path *profr_folded_total(profr_folded *folded, uint32_t path)
 {
-    profr_arena *arena = &fold->folded->arena;
-    uint32_t count = fold->rank->threads[fold->thread].region_count;
-    fold->regions = fold->rank->threads[fold->thread].regions;
-    fold->path_of = fold->folded->path_of[fold->thread] = PROFR_NEW(arena, uint32_t, count);
-    fold->children_ns = PROFR_NEW(arena, uint64_t, count);
-    fold->counted = PROFR_NEW(arena, uint8_t, count);
-    if (!fold->path_of || !fold->children_ns || !fold->counted)
-        return false;
-    for (uint32_t index = 1; index < count; index++)
-        if (!place_region(fold, index))
-            return false;
-    for (uint32_t index = 0; index < count; index++) {
-        if (!only_places(fold, index))
-            fold_times(fold, index);
-        if (fold->rank->metric_count > 0)
-            fold_values(fold, index);
-        for (uint32_t i = 0; i < fold->regions[index].kernel_count; i++)
-            if (!fold_kernel(fold, fold->path_of[index], &fold->regions[index].kernels[i]))
-                return false;
+    clear_total(&folded->total);
+    share lone;
+    const share *part = &lone;
+    if (folded->children_ns) {
+        lone = (share){.region = &folded->rank->threads[0].regions[path],
+                       .children_ns = folded->children_ns[path],
+                       .is_root = path == 0};
+        folded->total.path =
+            path ? (profr_path){lone.region->name, lone.region->parent, false} : whole_run;
+    } else {
+        part = folded->shares_of_path[path];
+        folded->total.path = folded->paths.list.items[path];
     }
-    return true;
+    for (; part; part = part->next) {
+        if (folded->total.path.is_kernel) {
+            add_kernel(folded, part);
+            continue;
+        }
+        if (!part->only_places)
+            add_times(folded, part);
+        if (!part->values_counted && folded->rank->metric_count > 0)
+            add_values(folded, part);
+    }
+    return &folded->total;
 }
 
 uint32_t profr_rank_find_metric(const profr_rank *rank, const char *name)
@@ -186,47 +280,6 @@ uint32_t profr_rank_find_metric(const profr_rank *rank, const char *name)
         if (rank->metrics[i].available && strcmp(rank->metrics[i].name, name) == 0)
             return i;
     return PROFR_NONE;
-}
-
-/* Pages of the table that threads with the same paths leave unused are never touched. */
-static size_t most_paths(const profr_rank *rank)
-{
-    size_t count = 1;
-    for (uint32_t t = 0; t < rank->thread_count; t++)
-        for (uint32_t i = 0; i < rank->threads[t].region_count; i++)
-            count += 1 + rank->threads[t].regions[i].kernel_count;
-    return count;
-}
-
-bool profr_folded_build(profr_folded *folded, const profr_rank *rank, profr_fold_shape shape)
-{
-    *folded = (profr_folded){0};
-    folder fold = {
-        .folded = folded,
-        .rank = rank,
-        .shape = shape,
-        .value_of = PROFR_NEW(&folded->arena, profr_folded_value *, rank->metric_count),
-        .seen = PROFR_NEW(&folded->arena, bool, rank->metric_count),
-        .kernel_time = profr_rank_find_metric(rank, "gpu_kernel"),
-        .kernel_launches = profr_rank_find_metric(rank, "gpu_launches"),
-    };
-    folded->path_of = PROFR_NEW(&folded->arena, uint32_t *, rank->thread_count);
-    folded->totals = PROFR_NEW(&folded->arena, profr_folded_path, most_paths(rank));
-    profr_arena_prefault(folded->totals, rank->threads[0].region_count * sizeof *folded->totals);
-    if (!fold.value_of || !fold.seen || !folded->path_of || !folded->totals ||
-        !profr_paths_reserve(&folded->paths, rank->threads[0].region_count) ||
-        profr_paths_add(&folded->paths, (profr_path){"", PROFR_NONE, false}) == PROFR_NONE)
-        return false;
-    for (; fold.thread < rank->thread_count; fold.thread++)
-        if (!fold_thread(&fold))
-            return false;
-    return !folded->arena.failed;
-}
-
-void profr_folded_free(profr_folded *folded)
-{
-    profr_paths_free(&folded->paths);
-    profr_arena_free(&folded->arena);
 }
 
 const profr_folded_value *profr_folded_find(const profr_folded_path *path, uint32_t metric)

@@ -1,9 +1,8 @@
-/* A rank's threads folded into one tree: the step between a rank and its packet. */
+/* A rank's threads folded into one tree: the step between a rank and its packet. The regions are
+ * first sorted out by path, and then totalled one path at a time, so no totals are stored. */
 #ifndef PROFR_PROFILE_FOLDED_H
 #define PROFR_PROFILE_FOLDED_H
 
-#include "base/arena.h"
-#include "profile/merge.h"
 #include "profile/packet.h"
 
 /* A maximum over threads, of each thread's sum. */
@@ -17,28 +16,46 @@ typedef struct profr_folded_value {
     uint64_t sum;
     profr_thread_maximum by_thread;
     uint64_t measured_ns, unmeasured_ns; /* wall time of the regions with and without a value */
+    uint64_t addition;                   /* the latest that had a value for it */
     uint32_t metric, thread;
     bool measured, unmeasured, estimated;
 } profr_folded_value;
 
 typedef struct {
+    profr_path path;
     profr_visits visits;
     uint64_t calls, thread_sum;
     profr_thread_maximum wall, self;
     profr_folded_value *values;
+    uint32_t value_count;
     uint32_t thread; /* the latest that entered */
 } profr_folded_path;
 
 typedef struct {
+    const profr_rank *rank;
+    uint32_t path_count;
+    /* One plain thread is folded already: its regions are the paths, and only this is needed. */
+    uint64_t *children_ns;
+    /* For any other rank: */
     profr_paths paths;
-    profr_folded_path *totals; /* for each path */
-    uint32_t **path_of;        /* for each thread and region */
-    profr_arena arena;
+    struct profr_share **shares_of_path, **shares_of_thread;
+
+    uint32_t kernel_time, kernel_launches; /* metrics, or PROFR_NONE */
+    uint32_t *counters, counter_count;     /* the metrics that are read around calls */
+    /* The path totalled last: */
+    profr_folded_path total;
+    profr_folded_value *values; /* for each metric */
+    uint64_t additions;
 } profr_folded;
 
-/* False when memory is short. Free it either way. */
-bool profr_folded_build(profr_folded *folded, const profr_rank *rank, profr_fold_shape shape);
-void profr_folded_free(profr_folded *folded);
+/* Takes its memory from `scratch`. False when that is short. */
+bool profr_folded_build(profr_folded *folded, const profr_rank *rank, profr_fold_shape shape,
+                        profr_arena *scratch);
+
+/* Lasts until the next call. */
+const profr_folded_path *profr_folded_total(profr_folded *folded, uint32_t path);
+
+uint32_t profr_folded_path_of(const profr_folded *folded, uint32_t thread, uint32_t region);
 
 /* The index of a metric that the rank can measure, or PROFR_NONE. */
 uint32_t profr_rank_find_metric(const profr_rank *rank, const char *name);

@@ -4,25 +4,26 @@
 
 #include <stdlib.h>
 
-enum { MOST_WARNINGS = 64, MOST_METADATA = 1024, LARGEST_BATCH = 2048 };
+enum { MOST_WARNINGS = 64, MOST_METADATA = 1024 };
 
 /* One packet on its way in. */
 typedef struct {
     profr_merge *merge;
-    profr_packet_reader reader;
+    profr_coder reader;
     profr_rank_set ranks;
     uint32_t *metric_of, metric_count; /* the merge's number for each of the packet's */
     uint32_t *path_of, path_count;
     /* For each of the merge's metrics: */
     profr_rank_set *able_in_packet;
-    profr_merged_value **value_of; /* empty between paths */
+    profr_merged_value **value_of; /* filled only while a path's values have to be searched */
+    bool is_searching;
     size_t values_met;
     bool failed;
 } intake;
 
 static bool going(const intake *in)
 {
-    return !in->failed && !in->reader.damaged && !in->merge->arena.failed;
+    return !in->failed && !in->reader.failed && !in->merge->arena.failed;
 }
 
 static void add_ranks(profr_rank_set *total, profr_rank_set part)
@@ -53,13 +54,13 @@ static const char *keep_text(intake *in, const char *text)
 static void take_ranks(intake *in)
 {
     profr_merge *merge = in->merge;
-    profr_run run = profr_get_run(&in->reader);
-    in->ranks = profr_get_rank_set(&in->reader);
+    profr_run run = profr_code_run(&in->reader, (profr_run){0});
+    in->ranks = profr_code_rank_set(&in->reader, (profr_rank_set){0});
     if (!merge->ranks.count || in->ranks.lowest < merge->ranks.lowest)
         merge->run = (profr_run){keep_text(in, run.id), keep_text(in, run.program),
                                  keep_text(in, run.start_time), run.ranks};
     for (uint32_t i = 0; i < in->ranks.count && going(in); i++) {
-        profr_facts facts = profr_get_facts(&in->reader);
+        profr_facts facts = profr_code_facts(&in->reader, (profr_facts){0});
         for (size_t f = 0; f < profr_fact_field_count; f++)
             if (profr_fact_fields[f].is_text) {
                 const char **text = profr_fact_text(&facts, &profr_fact_fields[f]);
@@ -91,7 +92,7 @@ static uint32_t find_or_add_metric(intake *in, const profr_packet_metric *metric
 static void take_metrics(intake *in)
 {
     profr_merge *merge = in->merge;
-    in->metric_count = profr_get_count(&in->reader);
+    in->metric_count = profr_code_count(&in->reader, 0);
     size_t most = merge->metrics.count + in->metric_count + 1;
     in->metric_of = calloc(most, sizeof *in->metric_of);
     in->able_in_packet = calloc(most, sizeof *in->able_in_packet);
@@ -101,7 +102,7 @@ static void take_metrics(intake *in)
         return;
     }
     for (uint32_t i = 0; i < in->metric_count && going(in); i++) {
-        profr_packet_metric metric = profr_get_metric(&in->reader);
+        profr_packet_metric metric = profr_code_metric(&in->reader, (profr_packet_metric){0});
         in->metric_of[i] = find_or_add_metric(in, &metric);
         in->able_in_packet[in->metric_of[i]] = metric.able;
     }
@@ -110,56 +111,82 @@ static void take_metrics(intake *in)
             in->able_in_packet[i] = in->ranks;
 }
 
-static profr_merged_value *new_value(profr_merge *merge)
+static void set_searching(intake *in, const profr_merged_path *path, bool is_searching)
 {
-    if (merge->spare_count == 0) {
-        size_t batch = profr_min(merge->value_count + 1, LARGEST_BATCH);
-        merge->spare_values = PROFR_NEW(&merge->arena, profr_merged_value, batch);
-        if (!merge->spare_values)
-            return NULL;
-        profr_arena_prefault(merge->spare_values, batch * sizeof(profr_merged_value));
-        merge->spare_count = batch;
-    }
-    merge->spare_count--;
-    merge->value_count++;
-    return merge->spare_values++;
+    if (in->is_searching == is_searching)
+        return;
+    in->is_searching = is_searching;
+    for (profr_merged_value *value = path->values; value; value = value->next)
+        in->value_of[value->metric] = is_searching ? value : NULL;
 }
 
-static profr_merged_value *add_value(intake *in, profr_merged_path *path, uint32_t metric)
+/* A new value goes in at `link`, which keeps a path's values in their packet's order. */
+static profr_merged_value *search_or_add_value(intake *in, const profr_merged_path *path,
+                                               profr_merged_value **link, uint32_t metric)
 {
-    profr_merged_value *value = new_value(in->merge);
+    set_searching(in, path, true);
+    if (in->value_of[metric])
+        return in->value_of[metric];
+    profr_merged_value *value = PROFR_NEW(&in->merge->arena, profr_merged_value, 1);
     if (!value)
         return NULL;
     /* The ranks merged so far added nothing here. */
     profr_rank_set able = in->merge->metrics.items[metric].able;
-    value->moments = profr_moments_alike(0, able.count, able.lowest, 0);
-    value->metric = metric;
-    value->next = path->values;
-    return in->value_of[metric] = path->values = value;
+    *value =
+        (profr_merged_value){profr_moments_alike(0, able.count, able.lowest, 0), *link, metric, 0};
+    in->merge->value_count++;
+    return in->value_of[metric] = *link = value;
 }
 
-static void take_values(intake *in, profr_merged_path *path)
+/* The moments for the packet's next metric, or NULL. Ranks mostly list the same metrics in the same
+ * order, so it looks at `*link` first, and then moves that on. */
+static inline profr_moments *meet_value(intake *in, const profr_merged_path *path,
+                                        profr_merged_value ***link, uint32_t packet_metric)
 {
-    for (profr_merged_value *value = path->values; value; value = value->next)
-        in->value_of[value->metric] = value;
-    profr_moments moments = {0};
-    for (uint32_t left = profr_get_count(&in->reader); left > 0; left--) {
-        uint32_t metric = profr_get_moments(&in->reader, &moments);
-        profr_merged_value *value = NULL;
-        if (metric < in->metric_count) {
-            metric = in->metric_of[metric];
-            value = in->value_of[metric] ? in->value_of[metric] : add_value(in, path, metric);
+    if (packet_metric >= in->metric_count)
+        return NULL;
+    uint32_t metric = in->metric_of[packet_metric];
+    profr_merged_value *value = **link;
+    if (__builtin_expect(!value || value->metric != metric, 0) &&
+        !(value = search_or_add_value(in, path, *link, metric)))
+        return NULL;
+    *link = &value->next;
+    in->values_met += value->packet != in->merge->packets;
+    value->packet = in->merge->packets;
+    return &value->moments;
+}
+
+static bool take_values(intake *in, profr_coder *reader, profr_merged_path *path, uint32_t count)
+{
+    profr_merged_value **link = &path->values;
+    for (profr_value value = {0}; count > 0; count--) {
+        value = profr_code_value(reader, value, value.amount);
+        profr_moments *total = meet_value(in, path, &link, value.metric);
+        if (!total)
+            return false;
+        if (value.quality == PROFR_UNMEASURED) {
+            total->flags |= PROFR_SOME_UNMEASURED;
+            continue;
         }
-        if (!value) {
-            in->failed = true;
-            return;
-        }
-        profr_moments_add(&value->moments, &moments);
-        in->values_met += value->packet != in->merge->packets;
-        value->packet = in->merge->packets;
+        profr_moments part = profr_moments_of(
+            value.amount, in->ranks.lowest,
+            PROFR_SOME_MEASURED | (value.quality == PROFR_ESTIMATED) * PROFR_SOME_ESTIMATED);
+        profr_moments_add(total, &part);
     }
-    for (profr_merged_value *value = path->values; value; value = value->next)
-        in->value_of[value->metric] = NULL;
+    return true;
+}
+
+static bool take_moments(intake *in, profr_coder *reader, profr_merged_path *path, uint32_t count)
+{
+    profr_merged_value **link = &path->values;
+    for (profr_moments part = {0}; count > 0; count--) {
+        uint32_t metric = profr_code_moments(reader, 0, NULL, &part);
+        profr_moments *total = meet_value(in, path, &link, metric);
+        if (!total)
+            return false;
+        profr_moments_add(total, &part);
+    }
+    return true;
 }
 
 static uint32_t find_or_add_path(intake *in, profr_path path, uint32_t guess)
@@ -170,15 +197,25 @@ static uint32_t find_or_add_path(intake *in, profr_path path, uint32_t guess)
                                       : profr_paths_add_at(&merge->paths, path, guess);
     if (id != merge->totals.count)
         return id;
-    const char *name = profr_arena_text(&merge->arena, path.name, strlen(path.name));
+    const char *name = profr_arena_text(&merge->names, path.name, strlen(path.name));
     merge->paths.list.items[id].name = name;
     return name && PROFR_APPEND(merge->totals, (profr_merged_path){0}) ? id : PROFR_NONE;
 }
 
-static bool take_path(intake *in, uint32_t position)
+static void add_visits(profr_visits *total, profr_visits part)
 {
-    profr_visits visits;
-    profr_path path = profr_get_path(&in->reader, &visits);
+    total->ranks += part.ranks;
+    total->threads = (uint32_t)profr_max(total->threads, part.threads);
+    total->even_threads_ns = profr_max(total->even_threads_ns, part.even_threads_ns);
+    total->open |= part.open;
+    total->is_mpi_call |= part.is_mpi_call;
+    profr_visits_add_calls(total, part.shortest_ns, part.longest_ns);
+}
+
+static bool take_path(intake *in, profr_coder *reader, uint32_t position, bool is_folded)
+{
+    profr_path_head head = profr_code_head(reader, (profr_path_head){0});
+    profr_path path = head.path;
     if (position == 0 ? path.parent != PROFR_NONE || *path.name || path.is_kernel
                       : path.parent >= position)
         return false;
@@ -189,26 +226,27 @@ static bool take_path(intake *in, uint32_t position)
     if (in->path_of[position] == PROFR_NONE)
         return false;
     profr_merged_path *total = &in->merge->totals.items[in->path_of[position]];
-    total->visits.ranks += visits.ranks;
-    total->visits.threads = (uint32_t)profr_max(total->visits.threads, visits.threads);
-    total->visits.even_threads_ns =
-        profr_max(total->visits.even_threads_ns, visits.even_threads_ns);
-    total->visits.open |= visits.open;
-    total->visits.is_mpi_call |= visits.is_mpi_call;
-    profr_visits_add_calls(&total->visits, visits.shortest_ns, visits.longest_ns);
-    take_values(in, total);
-    return true;
+    add_visits(&total->visits, head.visits);
+    bool taken = is_folded ? take_values(in, reader, total, head.count)
+                           : take_moments(in, reader, total, head.count);
+    set_searching(in, total, false);
+    return taken && !reader->failed;
 }
 
 static void take_paths(intake *in)
 {
-    in->path_count = profr_get_count(&in->reader);
+    if (!going(in))
+        return;
+    profr_coder reader = profr_reader(in->reader.next, in->reader.end);
+    bool is_folded = profr_code_number(&reader, 0);
+    in->path_count = profr_code_count(&reader, 0);
     in->path_of = in->path_count ? calloc(in->path_count, sizeof *in->path_of) : NULL;
-    in->failed |= !in->path_of || !profr_paths_reserve(&in->merge->paths, in->path_count) ||
-                  !PROFR_RESERVE(in->merge->totals, in->path_count);
-    for (uint32_t i = 0; i < in->path_count && going(in); i++)
-        if (!take_path(in, i))
-            in->failed = true;
+    bool taken = in->path_of && PROFR_RESERVE(in->merge->paths.list, in->path_count) &&
+                 PROFR_RESERVE(in->merge->totals, in->path_count);
+    for (uint32_t i = 0; i < in->path_count && taken; i++)
+        taken = take_path(in, &reader, i, is_folded);
+    in->failed = !taken;
+    in->reader = reader;
 }
 
 /* Where the packet had nothing, its ranks count as 0. */
@@ -261,8 +299,8 @@ static void take_note(intake *in, profr_notes *notes, size_t limit, const profr_
 
 static void take_notes(intake *in, profr_notes *notes, size_t limit)
 {
-    for (uint32_t left = profr_get_count(&in->reader); left > 0 && going(in); left--) {
-        profr_note note = profr_get_note(&in->reader);
+    for (uint32_t left = profr_code_count(&in->reader, 0); left > 0 && going(in); left--) {
+        profr_note note = profr_code_note(&in->reader, (profr_note){0});
         if (note.path < in->path_count)
             take_note(in, notes, limit, &note);
         else
@@ -272,7 +310,7 @@ static void take_notes(intake *in, profr_notes *notes, size_t limit)
 
 bool profr_merge_absorb(profr_merge *merge, const char *packet, size_t length)
 {
-    intake in = {.merge = merge, .reader = {packet, packet + length, false}};
+    intake in = {.merge = merge, .reader = profr_reader(packet, packet + length)};
     merge->packets++;
     take_ranks(&in);
     take_metrics(&in);
@@ -289,48 +327,12 @@ bool profr_merge_absorb(profr_merge *merge, const char *packet, size_t length)
     return whole;
 }
 
-static void put_notes(profr_sink *packet, const profr_notes *notes)
-{
-    profr_put_number(packet, notes->count);
-    for (size_t i = 0; i < notes->count; i++)
-        profr_put_note(packet, &notes->items[i]);
-}
-
-void profr_merge_pack(const profr_merge *merge, profr_sink *packet)
-{
-    profr_put_run(packet, &merge->run);
-    profr_put_rank_set(packet, merge->ranks);
-    for (size_t i = 0; i < merge->facts.count; i++)
-        profr_put_facts(packet, &merge->facts.items[i]);
-    profr_put_number(packet, merge->metrics.count);
-    for (size_t i = 0; i < merge->metrics.count; i++)
-        profr_put_metric(packet, &merge->metrics.items[i]);
-    profr_put_number(packet, merge->totals.count);
-    for (size_t i = 0; i < merge->totals.count; i++) {
-        const profr_merged_path *total = &merge->totals.items[i];
-        uint32_t count = 0;
-        for (const profr_merged_value *value = total->values; value; value = value->next)
-            count++;
-        profr_put_path(packet, &merge->paths.list.items[i], &total->visits);
-        profr_put_number(packet, count);
-        const profr_moments *previous = NULL;
-        for (const profr_merged_value *value = total->values; value; value = value->next) {
-            profr_put_moments(packet, value->metric, &value->moments, previous);
-            previous = &value->moments;
-        }
-    }
-    put_notes(packet, &merge->metadata);
-    put_notes(packet, &merge->warnings);
-}
-
-size_t profr_merge_rank_count(const profr_merge *merge)
-{
-    return merge->ranks.count;
-}
-
 profr_merge *profr_merge_new(void)
 {
-    return calloc(1, sizeof(profr_merge));
+    profr_merge *merge = calloc(1, sizeof *merge);
+    if (merge)
+        merge->arena.in_bulk = true;
+    return merge;
 }
 
 void profr_merge_free(profr_merge *merge)
@@ -347,5 +349,6 @@ void profr_merge_free(profr_merge *merge)
     profr_index_free(&merge->text_index);
     profr_paths_free(&merge->paths);
     profr_arena_free(&merge->arena);
+    profr_arena_free(&merge->names);
     free(merge);
 }

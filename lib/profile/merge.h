@@ -5,9 +5,11 @@
 #ifndef PROFR_PROFILE_MERGE_H
 #define PROFR_PROFILE_MERGE_H
 
-#include "base/sink.h"
+#include "base/arena.h"
+#include "base/array.h"
 #include "profile/rank.h"
 
+typedef PROFR_ARRAY(char) profr_packet;
 typedef struct profr_merge profr_merge;
 
 typedef enum {
@@ -15,8 +17,10 @@ typedef enum {
     PROFR_FOLD_FLAT /* one region for each name, with no nested time counted twice */
 } profr_fold_shape;
 
-/* Folds the rank's threads and appends its packet. False when memory is short. */
-bool profr_fold(const profr_rank *rank, profr_fold_shape shape, profr_sink *packet);
+/* Folds the rank's threads, and replaces what the packet holds. Whatever it takes from `scratch` is
+ * not needed afterwards. False when memory is short. */
+bool profr_fold(const profr_rank *rank, profr_fold_shape shape, profr_arena *scratch,
+                profr_packet *packet);
 
 /* NULL when memory is short. */
 profr_merge *profr_merge_new(void);
@@ -24,8 +28,8 @@ void profr_merge_free(profr_merge *merge);
 
 /* False for a damaged packet or when memory is short; the merge is then fit only to be freed. */
 bool profr_merge_absorb(profr_merge *merge, const char *packet, size_t length);
-void profr_merge_pack(const profr_merge *merge, profr_sink *packet);
 
-size_t profr_merge_rank_count(const profr_merge *merge);
+/* Replaces what the packet holds. False when memory is short. */
+bool profr_merge_pack(const profr_merge *merge, profr_packet *packet);
 
 #endif

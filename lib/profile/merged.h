@@ -2,8 +2,6 @@
 #ifndef PROFR_PROFILE_MERGED_H
 #define PROFR_PROFILE_MERGED_H
 
-#include "base/arena.h"
-#include "profile/merge.h"
 #include "profile/packet.h"
 
 typedef struct profr_merged_value {
@@ -30,13 +28,13 @@ struct profr_merge {
     profr_paths paths;
     PROFR_ARRAY(profr_merged_path) totals; /* for each path */
     profr_notes metadata, warnings;
-    profr_merged_value *spare_values;
-    size_t value_count, spare_count;
+    size_t value_count;
     uint32_t packets;
     /* Ranks share most of their facts, so each text is kept once. */
     PROFR_ARRAY(const char *) texts;
     profr_index text_index;
     profr_arena arena;
+    profr_arena names; /* of paths; close together, since reports read them out of order */
 };
 
 #endif

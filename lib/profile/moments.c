@@ -2,28 +2,6 @@
 
 #include <math.h>
 
-void profr_moments_add(profr_moments *total, const profr_moments *part)
-{
-    total->flags |= part->flags;
-    if (part->ranks == 0)
-        return;
-    bool first = total->ranks == 0;
-    if (first || part->min < total->min ||
-        (part->min == total->min && part->min_rank < total->min_rank)) {
-        total->min = part->min;
-        total->min_rank = part->min_rank;
-    }
-    if (first || part->max > total->max ||
-        (part->max == total->max && part->max_rank < total->max_rank)) {
-        total->max = part->max;
-        total->max_rank = part->max_rank;
-    }
-    total->ranks += part->ranks;
-    total->sum += part->sum;
-    total->squares_low += part->squares_low;
-    total->squares_high += part->squares_high + (total->squares_low < part->squares_low);
-}
-
 double profr_moments_mean(const profr_moments *moments)
 {
     if (moments->min == moments->max)

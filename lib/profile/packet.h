@@ -2,16 +2,16 @@
  *
  *     run, rank count, lowest rank, each rank's facts
  *     metric count, each metric
- *     path count, each path: its head, its number of moments, each with its metric
+ *     whether it came from a fold, path count, each path: its head, and its values or moments
  *     metadata count, each note
  *     warning count, each note
+ *
+ * Each function here writes or reads one record, as profile/coder.h says.
  */
 #ifndef PROFR_PROFILE_PACKET_H
 #define PROFR_PROFILE_PACKET_H
 
-#include "base/sink.h"
-#include "profile/facts.h"
-#include "profile/metric.h"
+#include "profile/coder.h"
 #include "profile/moments.h"
 #include "profile/paths.h"
 
@@ -51,33 +51,87 @@ typedef struct {
     uint32_t path;
 } profr_note;
 
-void profr_put_number(profr_sink *packet, uint64_t number);
-void profr_put_run(profr_sink *packet, const profr_run *run);
-void profr_put_rank_set(profr_sink *packet, profr_rank_set ranks);
-void profr_put_facts(profr_sink *packet, const profr_facts *facts);
-void profr_put_metric(profr_sink *packet, const profr_packet_metric *metric);
-void profr_put_path(profr_sink *packet, const profr_path *path, const profr_visits *visits);
-/* `previous` is the path's last, or NULL. In a leaf on one thread, the three times are equal. */
-void profr_put_moments(profr_sink *packet, uint32_t metric, const profr_moments *moments,
-                       const profr_moments *previous);
-void profr_put_note(profr_sink *packet, const profr_note *note);
+profr_run profr_code_run(profr_coder *coder, profr_run run);
+profr_rank_set profr_code_rank_set(profr_coder *coder, profr_rank_set ranks);
+profr_facts profr_code_facts(profr_coder *coder, profr_facts facts);
+profr_packet_metric profr_code_metric(profr_coder *coder, profr_packet_metric metric);
+profr_note profr_code_note(profr_coder *coder, profr_note note);
 
-/* Reading past the end or out of range gives zeros and sets `damaged`. Text points into the
- * packet. */
 typedef struct {
-    const char *next, *end;
-    bool damaged;
-} profr_packet_reader;
+    profr_path path;
+    profr_visits visits;
+    uint32_t count; /* of values in a fold's packet, and of moments in a merge's */
+} profr_path_head;
 
-/* A number of items, each of which takes a byte or more. */
-uint32_t profr_get_count(profr_packet_reader *reader);
-profr_run profr_get_run(profr_packet_reader *reader);
-profr_rank_set profr_get_rank_set(profr_packet_reader *reader);
-profr_facts profr_get_facts(profr_packet_reader *reader);
-profr_packet_metric profr_get_metric(profr_packet_reader *reader);
-profr_path profr_get_path(profr_packet_reader *reader, profr_visits *visits);
-/* `moments` holds the path's last, and keeps them if these are equal. */
-uint32_t profr_get_moments(profr_packet_reader *reader, profr_moments *moments);
-profr_note profr_get_note(profr_packet_reader *reader);
+PROFR_CODE profr_path_head profr_code_head(profr_coder *coder, profr_path_head head)
+{
+    enum { IS_KERNEL = 1, IS_OPEN = 2, IS_MPI_CALL = 4 };
+    head.path.name = profr_code_text(coder, head.path.name);
+    head.path.parent = profr_code_small(coder, head.path.parent);
+    uint64_t flags =
+        profr_code_number(coder, head.path.is_kernel * IS_KERNEL | head.visits.open * IS_OPEN |
+                                     head.visits.is_mpi_call * IS_MPI_CALL);
+    head.path.is_kernel = flags & IS_KERNEL;
+    head.visits.open = flags & IS_OPEN;
+    head.visits.is_mpi_call = flags & IS_MPI_CALL;
+    head.visits.ranks = profr_code_small(coder, head.visits.ranks);
+    head.visits.threads = profr_code_small(coder, head.visits.threads);
+    head.visits.shortest_ns = profr_code_number(coder, head.visits.shortest_ns);
+    head.visits.longest_ns = profr_code_number(coder, head.visits.longest_ns);
+    head.visits.even_threads_ns = profr_code_number(coder, head.visits.even_threads_ns);
+    head.count = profr_code_count(coder, head.count);
+    return head;
+}
+
+/* In a leaf on one thread the three times are equal, so an amount that is the path's `previous`
+ * one is left out. */
+PROFR_CODE profr_value profr_code_value(profr_coder *coder, profr_value value, uint64_t previous)
+{
+    enum { QUALITY = 3, REPEATS = 4, METRIC_SHIFT = 3 };
+    uint64_t tag =
+        profr_code_number(coder, (uint64_t)value.metric << METRIC_SHIFT |
+                                     (value.amount == previous) * REPEATS | value.quality);
+    value.metric = (uint32_t)(tag >> METRIC_SHIFT);
+    value.quality = (profr_quality)(tag & QUALITY);
+    value.amount = tag & REPEATS ? previous : profr_code_number(coder, value.amount);
+    return value;
+}
+
+PROFR_CODE profr_u128 profr_code_wide(profr_coder *coder, profr_u128 number)
+{
+    uint64_t low = profr_code_number(coder, (uint64_t)number);
+    return (profr_u128)profr_code_number(coder, (uint64_t)(number >> 64)) << 64 | low;
+}
+
+/* Likewise: `last` holds the path's previous moments, or zeros, and is given these. A reader has no
+ * `moments`. Returns the metric. */
+PROFR_CODE uint32_t profr_code_moments(profr_coder *coder, uint32_t metric,
+                                       const profr_moments *moments, profr_moments *last)
+{
+    enum { VARIES = 1, REPEATS = 2, METRIC_SHIFT = 2 };
+    uint64_t tag = (uint64_t)metric << METRIC_SHIFT;
+    if (coder->writes) {
+        tag |=
+            profr_moments_equal(moments, last) * REPEATS | (moments->min != moments->max) * VARIES;
+        *last = *moments;
+    }
+    tag = profr_code_number(coder, tag);
+    if (tag & REPEATS)
+        return (uint32_t)(tag >> METRIC_SHIFT);
+    last->flags = profr_code_small(coder, last->flags);
+    last->ranks = profr_code_small(coder, last->ranks);
+    last->min = profr_code_number(coder, last->min);
+    last->min_rank = profr_code_small(coder, last->min_rank);
+    if (tag & VARIES) {
+        last->max = profr_code_number(coder, last->max);
+        last->max_rank = profr_code_small(coder, last->max_rank);
+        last->sum = profr_code_wide(coder, last->sum);
+        last->squares_low = profr_code_wide(coder, last->squares_low);
+        last->squares_high = profr_code_number(coder, last->squares_high);
+    } else {
+        *last = profr_moments_alike(last->min, last->ranks, last->min_rank, last->flags);
+    }
+    return (uint32_t)(tag >> METRIC_SHIFT);
+}
 
 #endif

@@ -49,11 +49,6 @@ uint32_t profr_paths_add_at(profr_paths *paths, profr_path path, uint32_t guess)
     return guessed ? guess : profr_paths_add(paths, path);
 }
 
-bool profr_paths_reserve(profr_paths *paths, uint32_t count)
-{
-    return PROFR_RESERVE(paths->list, count);
-}
-
 void profr_paths_free(profr_paths *paths)
 {
     free(paths->list.items);

@@ -28,8 +28,6 @@ uint32_t profr_paths_add_at(profr_paths *paths, profr_path path, uint32_t guess)
 /* For a path that is known to be new. */
 uint32_t profr_paths_append(profr_paths *paths, profr_path path);
 
-/* Saves growing step by step. False when memory is short. */
-bool profr_paths_reserve(profr_paths *paths, uint32_t count);
 void profr_paths_free(profr_paths *paths);
 
 #endif

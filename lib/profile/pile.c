@@ -2,23 +2,23 @@
 
 #include "profile/merged.h"
 
+#include <stdlib.h>
+
 /* A packet joins a merge of up to this many times its own size. */
 enum { SIZE_RATIO = 4, SMALL_MERGE = 256 };
 
-static bool absorb_scratch(profr_pile *pile, profr_merge *merge)
+static bool absorb_packet(profr_pile *pile)
 {
-    bool absorbed = !pile->scratch.error &&
-                    profr_merge_absorb(merge, pile->scratch.bytes, pile->scratch.length);
-    pile->scratch.length = 0;
-    return absorbed;
+    return profr_merge_absorb(pile->merges[pile->height - 1], pile->packet.items,
+                              pile->packet.count);
 }
 
 static bool merge_top_two(profr_pile *pile)
 {
     profr_merge *top = pile->merges[--pile->height];
-    profr_merge_pack(top, &pile->scratch);
+    bool packed = profr_merge_pack(top, &pile->packet);
     profr_merge_free(top);
-    return absorb_scratch(pile, pile->merges[pile->height - 1]);
+    return packed && absorb_packet(pile);
 }
 
 static bool worth_joining(const profr_merge *merge, size_t paths)
@@ -28,8 +28,6 @@ static bool worth_joining(const profr_merge *merge, size_t paths)
 
 bool profr_pile_add(profr_pile *pile, const profr_rank *rank, profr_fold_shape shape)
 {
-    if (!pile->scratch.bytes)
-        pile->scratch = profr_sink_to_memory();
     size_t paths = 0;
     for (uint32_t i = 0; i < rank->thread_count; i++)
         paths += rank->threads[i].region_count;
@@ -39,8 +37,8 @@ bool profr_pile_add(profr_pile *pile, const profr_rank *rank, profr_fold_shape s
             return false;
         pile->height++;
     }
-    if (!profr_fold(rank, shape, &pile->scratch) ||
-        !absorb_scratch(pile, pile->merges[pile->height - 1]))
+    profr_arena_reset(&pile->scratch);
+    if (!profr_fold(rank, shape, &pile->scratch, &pile->packet) || !absorb_packet(pile))
         return false;
     while (pile->height > 1 && worth_joining(pile->merges[pile->height - 2],
                                              pile->merges[pile->height - 1]->totals.count))
@@ -61,5 +59,7 @@ void profr_pile_free(profr_pile *pile)
 {
     while (pile->height > 0)
         profr_merge_free(pile->merges[--pile->height]);
-    profr_sink_close(&pile->scratch);
+    free(pile->packet.items);
+    profr_arena_free(&pile->scratch);
+    *pile = (profr_pile){0};
 }

@@ -10,7 +10,8 @@
 typedef struct {
     profr_merge *merges[32]; /* each many times larger than the next */
     size_t height;
-    profr_sink scratch;
+    profr_packet packet;
+    profr_arena scratch;
 } profr_pile;
 
 /* False when memory is short; the pile is then fit only to be freed. */
@@ -18,6 +19,8 @@ bool profr_pile_add(profr_pile *pile, const profr_rank *rank, profr_fold_shape s
 
 /* All ranks in one merge, which the pile still owns. NULL if it is empty or memory is short. */
 profr_merge *profr_pile_collapse(profr_pile *pile);
+
+/* Leaves it empty. */
 void profr_pile_free(profr_pile *pile);
 
 #endif

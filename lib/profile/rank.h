@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
     profr_region *regions;
     uint32_t region_count;
-    bool paths_differ; /* known to hold no path twice, which spares the fold its searches */
+    bool is_plain; /* known to hold no path twice and no region with 0 calls */
 } profr_thread_profile;
 
 typedef struct {

@@ -8,8 +8,7 @@
 bool profr_rank_values_begin(profr_rank_values *values, const profr_summary *summary,
                              profr_fold_shape shape)
 {
-    *values =
-        (profr_rank_values){.summary = summary, .shape = shape, .packet = profr_sink_to_memory()};
+    *values = (profr_rank_values){.summary = summary, .shape = shape};
     values->path_of = PROFR_NEW(&values->arena, uint32_t, summary->row_count);
     values->metric_of = PROFR_NEW(&values->arena, uint32_t, summary->metric_count);
     for (uint32_t i = 0; i < summary->row_count; i++) {
@@ -24,7 +23,8 @@ bool profr_rank_values_begin(profr_rank_values *values, const profr_summary *sum
 void profr_rank_values_free(profr_rank_values *values)
 {
     profr_merge_free(values->merge);
-    profr_sink_close(&values->packet);
+    free(values->packet.items);
+    profr_arena_free(&values->scratch);
     profr_paths_free(&values->rows);
     free(values->row_of.items);
     profr_arena_free(&values->arena);
@@ -73,9 +73,10 @@ bool profr_rank_values_fold(profr_rank_values *values, const profr_rank *rank)
                             sizeof *summary->ranks, compare_rank);
     profr_merge_free(values->merge);
     values->merge = profr_merge_new();
-    values->packet.length = 0;
-    if (!values->facts || !values->merge || !profr_fold(rank, values->shape, &values->packet) ||
-        !profr_merge_absorb(values->merge, values->packet.bytes, values->packet.length))
+    profr_arena_reset(&values->scratch);
+    if (!values->facts || !values->merge ||
+        !profr_fold(rank, values->shape, &values->scratch, &values->packet) ||
+        !profr_merge_absorb(values->merge, values->packet.items, values->packet.count))
         return false;
     match_metrics(values);
     return match_paths(values);

@@ -21,12 +21,12 @@ typedef struct {
     const profr_facts *facts; /* among the summary's ranks, so it outlasts the rank */
 
     profr_merge *merge;
-    profr_sink packet;
+    profr_packet packet;
     profr_paths rows;
     uint32_t *path_of;   /* for each row, the merge's path plus one, or 0 */
     uint32_t *metric_of; /* for each metric, the merge's, or PROFR_NONE */
     PROFR_ARRAY(uint32_t) row_of;
-    profr_arena arena;
+    profr_arena arena, scratch;
 } profr_rank_values;
 
 /* `shape` is the one that made the summary. False when memory is short. Free it either way. */

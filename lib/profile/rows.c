@@ -55,12 +55,18 @@ static int compare_siblings(const void *first_pointer, const void *second_pointe
     return strcmp(first->path->name, second->path->name);
 }
 
-static double mean_time(const profr_merge *merge, uint32_t id)
+static uint32_t find_metric(const profr_merge *merge, const char *name)
 {
-    const char *name = merge->paths.list.items[id].is_kernel ? "gpu_kernel" : "wall";
-    for (const profr_merged_value *value = merge->totals.items[id].values; value;
-         value = value->next)
-        if (value->moments.ranks && strcmp(merge->metrics.items[value->metric].name, name) == 0)
+    for (uint32_t i = 0; i < merge->metrics.count; i++)
+        if (strcmp(merge->metrics.items[i].name, name) == 0)
+            return i;
+    return PROFR_NONE;
+}
+
+static double mean_of(const profr_merged_path *path, uint32_t metric)
+{
+    for (const profr_merged_value *value = path->values; value; value = value->next)
+        if (value->metric == metric && value->moments.ranks)
             return profr_moments_mean(&value->moments);
     return 0;
 }
@@ -75,9 +81,11 @@ static const uint32_t *order_paths(const profr_merge *merge, profr_arena *arena)
     sibling *siblings = PROFR_NEW(arena, sibling, count);
     if (!row_of || !descendants || !siblings)
         return NULL;
+    uint32_t wall = find_metric(merge, "wall"), kernel_time = find_metric(merge, "gpu_kernel");
     for (uint32_t id = count - 1; id > 0; id--) {
         descendants[paths[id].parent] += 1 + descendants[id];
-        siblings[id] = (sibling){&paths[id], mean_time(merge, id), id};
+        double mean = mean_of(&merge->totals.items[id], paths[id].is_kernel ? kernel_time : wall);
+        siblings[id] = (sibling){&paths[id], mean, id};
     }
     qsort(siblings + 1, count - 1, sizeof *siblings, compare_siblings);
     for (uint32_t i = 1, next_row = 0; i < count; i++) {
@@ -110,53 +118,53 @@ static void insert_statistic(profr_row *row, uint32_t metric, const profr_moment
     };
 }
 
-static bool fill_statistics(profr_row *row, const profr_merged_value *values,
-                            const uint32_t *metric_of, bool unalike, profr_arena *arena)
+static profr_row row_for(const profr_merge *merge, uint32_t id)
 {
-    size_t count = 0;
-    for (const profr_merged_value *value = values; value; value = value->next)
-        count++;
-    row->statistics = PROFR_NEW(arena, profr_statistic, count);
-    if (!row->statistics)
-        return false;
-    for (const profr_merged_value *value = values; value; value = value->next)
-        if (value->moments.flags & PROFR_SOME_MEASURED)
-            insert_statistic(row, metric_of[value->metric], &value->moments, unalike);
-    return true;
+    const profr_merged_path *total = &merge->totals.items[id];
+    profr_row row = {
+        .name = merge->paths.list.items[id].name,
+        .parent = PROFR_NONE,
+        .ranks = total->visits.ranks,
+        .threads = total->visits.threads,
+        .shortest_ns = total->visits.shortest_ns,
+        .longest_ns = total->visits.longest_ns,
+        .even_threads_ns = total->visits.even_threads_ns,
+        .open = total->visits.open,
+        .is_mpi_call = total->visits.is_mpi_call,
+        .is_kernel = merge->paths.list.items[id].is_kernel,
+    };
+    for (const profr_merged_value *value = total->values; value; value = value->next)
+        row.statistic_count += (value->moments.flags & PROFR_SOME_MEASURED) != 0;
+    return row;
 }
 
+/* The merge is read in its own order, and the statistics are laid out in the rows', so that this
+ * and the reports each pass through memory from end to end. */
 const uint32_t *profr_rows_build(const profr_merge *merge, bool unalike, profr_summary *summary)
 {
     const uint32_t *metric_of = order_metrics(merge, summary);
     const uint32_t *row_of = order_paths(merge, &summary->arena);
-    summary->rows = PROFR_NEW(&summary->arena, profr_row, merge->totals.count);
-    uint32_t *id_of = PROFR_NEW(&summary->arena, uint32_t, merge->totals.count);
-    if (!metric_of || !row_of || !summary->rows || !id_of)
+    profr_row *rows = summary->rows = PROFR_NEW(&summary->arena, profr_row, merge->totals.count);
+    if (!metric_of || !row_of || !rows)
         return NULL;
     summary->row_count = merge->totals.count;
-    for (uint32_t id = 0; id < merge->totals.count; id++)
-        id_of[row_of[id]] = id;
-    /* In the rows' order, so that reports pass through their statistics from end to end. */
-    for (size_t position = 0; position < summary->row_count; position++) {
-        uint32_t id = id_of[position];
-        const profr_path *path = &merge->paths.list.items[id];
-        const profr_merged_path *total = &merge->totals.items[id];
-        profr_row *row = &summary->rows[position];
-        *row = (profr_row){
-            .name = path->name,
-            .parent = id ? row_of[path->parent] : PROFR_NONE,
-            .depth = id ? summary->rows[row_of[path->parent]].depth + 1 : 0,
-            .ranks = total->visits.ranks,
-            .threads = total->visits.threads,
-            .shortest_ns = total->visits.shortest_ns,
-            .longest_ns = total->visits.longest_ns,
-            .even_threads_ns = total->visits.even_threads_ns,
-            .open = total->visits.open,
-            .is_mpi_call = total->visits.is_mpi_call,
-            .is_kernel = path->is_kernel,
-        };
-        if (!fill_statistics(row, total->values, metric_of, unalike, &summary->arena))
-            return NULL;
+    for (uint32_t id = 0; id < summary->row_count; id++) {
+        profr_row *row = &rows[row_of[id]];
+        *row = row_for(merge, id);
+        if (id > 0) {
+            row->parent = row_of[merge->paths.list.items[id].parent];
+            row->depth = rows[row->parent].depth + 1;
+        }
     }
-    return row_of;
+    for (profr_row *row = rows; row < rows + summary->row_count; row++) {
+        row->statistics = PROFR_NEW(&summary->arena, profr_statistic, row->statistic_count);
+        row->statistic_count = 0;
+    }
+    for (uint32_t id = 0; id < summary->row_count && !summary->arena.failed; id++)
+        for (const profr_merged_value *value = merge->totals.items[id].values; value;
+             value = value->next)
+            if (value->moments.flags & PROFR_SOME_MEASURED)
+                insert_statistic(&rows[row_of[id]], metric_of[value->metric], &value->moments,
+                                 unalike);
+    return summary->arena.failed ? NULL : row_of;
 }

@@ -81,7 +81,7 @@ static void take_warning(profr_summary *summary, const profr_note *note, const u
 
 bool profr_summarize(profr_merge *merge, profr_summary *summary)
 {
-    *summary = (profr_summary){.run = merge->run};
+    *summary = (profr_summary){.run = merge->run, .arena.in_bulk = true};
     take_ranks(merge, summary);
     take_metadata(merge, summary);
     const uint32_t *row_of = profr_rows_build(merge, ranks_are_unalike(summary), summary);

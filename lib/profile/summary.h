@@ -3,8 +3,7 @@
 #ifndef PROFR_PROFILE_SUMMARY_H
 #define PROFR_PROFILE_SUMMARY_H
 
-#include "base/arena.h"
-#include "base/array.h"
+#include "base/sink.h"
 #include "profile/merge.h"
 #include "profile/paths.h"
 

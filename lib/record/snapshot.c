@@ -27,9 +27,18 @@ typedef struct {
     open_call *open_calls; /* for each depth; not on the stack, which may be a signal's small one */
 } snapshot;
 
-static uint64_t nanoseconds(const snapshot *shot, uint64_t ticks)
+/* JSON readers hold numbers as doubles, so the job must go on with the one that they will see. */
+static uint64_t as_read(uint64_t number)
 {
-    return profr_round((double)ticks * shot->ns_per_tick);
+    const uint64_t largest = UINT64_MAX - 2047;
+    if (number >> 53 == 0)
+        return number;
+    return number >= largest ? largest : (uint64_t)(double)number;
+}
+
+static inline uint64_t nanoseconds(const snapshot *shot, uint64_t ticks)
+{
+    return as_read(profr_round((double)ticks * shot->ns_per_tick));
 }
 
 static bool is_open(const profr_thread *thread, const profr_place *place)
@@ -62,19 +71,17 @@ static void copy_place(snapshot *shot, const profr_place *place, profr_place_tim
         shot->file_text = place->file ? profr_utf8_repair(shot->arena, place->file->text) : NULL;
     }
     uint64_t longest = profr_max(PROFR_GET(place->longest), time.open);
-    *region = (profr_region){
-        .name = profr_utf8_repair(shot->arena, place->name->text),
-        .file = shot->file_text,
-        .line = place->line,
-        .parent = place->parent ? place->parent->index : 0,
-        .calls = time.calls,
-        .wall_ns = nanoseconds(shot, time.total),
-        .shortest_ns = nanoseconds(shot, profr_min(PROFR_GET(place->shortest), longest)),
-        .longest_ns = nanoseconds(shot, longest),
-        .open_ns = nanoseconds(shot, time.open),
-        .open = time.is_open,
-        .is_mpi_call = PROFR_GET(place->is_mpi_call),
-    };
+    region->name = profr_utf8_repair(shot->arena, place->name->text);
+    region->file = shot->file_text;
+    region->line = place->line;
+    region->parent = place->parent ? place->parent->index : 0;
+    region->calls = as_read(time.calls);
+    region->wall_ns = nanoseconds(shot, time.total);
+    region->shortest_ns = nanoseconds(shot, profr_min(PROFR_GET(place->shortest), longest));
+    region->longest_ns = nanoseconds(shot, longest);
+    region->open_ns = nanoseconds(shot, time.open);
+    region->open = time.is_open;
+    region->is_mpi_call = PROFR_GET(place->is_mpi_call);
 }
 
 static void copy_counters(const snapshot *shot, const profr_thread *thread,
@@ -99,9 +106,8 @@ static void copy_thread(snapshot *shot, const profr_thread *thread, profr_thread
         open[0].place = NULL;
     uint32_t count = PROFR_ACQUIRE(thread->tree.count);
     copy->regions = PROFR_NEW(shot->arena, profr_region, count);
-    profr_arena_prefault(copy->regions, count * sizeof *copy->regions);
     copy->region_count = copy->regions ? count : 0;
-    copy->paths_differ = true;
+    copy->is_plain = true;
     double calls = 0;
     for (uint32_t index = 0; index < copy->region_count; index++) {
         const profr_place *place = profr_tree_at(&thread->tree, index);
@@ -112,7 +118,7 @@ static void copy_thread(snapshot *shot, const profr_thread *thread, profr_thread
         copy_place(shot, place, time, &copy->regions[index]);
         copy_counters(shot, thread, place, time, &copy->regions[index]);
         calls += (double)time.calls;
-        copy->paths_differ &= !place->only_places && copy->regions[index].name == place->name->text;
+        copy->is_plain &= time.calls > 0 && copy->regions[index].name == place->name->text;
     }
     double cost = calls * shot->recording->pair_ticks + (double)PROFR_GET(thread->reading_ticks);
     profr_facts *facts = &shot->rank->facts;
@@ -157,28 +163,15 @@ static void copy_warnings(const snapshot *shot)
     }
 }
 
-/* JSON readers hold numbers as doubles, so the job must go on with the number that they will see.
- */
-static void round_to_double(uint64_t *number)
+static void round_large_values(const profr_rank *rank)
 {
-    const uint64_t largest = UINT64_MAX - 2047;
-    if (*number >> 53)
-        *number = *number >= largest ? largest : (uint64_t)(double)*number;
-}
-
-static void round_large_numbers(const profr_rank *rank)
-{
-    for (uint32_t t = 0; t < rank->thread_count; t++)
+    for (uint32_t t = 0; t < rank->thread_count && rank->metric_count > 0; t++)
         for (uint32_t r = 0; r < rank->threads[t].region_count; r++) {
-            profr_region *region = &rank->threads[t].regions[r];
-            round_to_double(&region->calls);
-            round_to_double(&region->wall_ns);
-            round_to_double(&region->shortest_ns);
-            round_to_double(&region->longest_ns);
+            const profr_region *region = &rank->threads[t].regions[r];
             for (uint32_t i = 0; i < region->value_count; i++)
-                round_to_double(&region->values[i].amount);
+                region->values[i].amount = as_read(region->values[i].amount);
             for (uint32_t i = 0; i < region->kernel_count; i++)
-                round_to_double(&region->kernels[i].device_ns);
+                region->kernels[i].device_ns = as_read(region->kernels[i].device_ns);
         }
 }
 
@@ -195,13 +188,12 @@ bool profr_snapshot(profr_arena *arena, bool read_counters, profr_rank *rank)
     if (!shot.open_calls || !copy_threads(&shot))
         return false;
     profr_facts *facts = &rank->facts;
-    round_to_double(&rank->threads[0].regions[0].wall_ns);
     facts->elapsed_ns = rank->threads[0].regions[0].wall_ns;
     facts->region_cost_ns = profr_round(shot.recording->pair_ticks * shot.ns_per_tick);
     if (!profr_additions_copy(arena, shot.recording, shot.ns_per_tick, rank))
         return false;
     facts->thread_count = profr_placement_threads(rank);
     copy_warnings(&shot);
-    round_large_numbers(rank);
+    round_large_values(rank);
     return !arena->failed;
 }

@@ -24,15 +24,17 @@ typedef enum {
     KINDS
 } message_kind;
 
+/* Ends every message, so that a packet is sent from where it lies. */
 typedef struct {
     message_kind kind;
     uint32_t ranks; /* that it speaks for, even those whose profiles were lost */
     profr_write_failures write_failures;
-} message_head;
+} message_label;
 
 typedef struct {
     const profr_reduction_call *call;
     profr_reduction result;
+    profr_packet packet;
     profr_merge *merge;
     profr_write_failures write_failures;
     bool merge_failed;
@@ -72,29 +74,35 @@ static uint32_t parent_of(const reducer *self)
     return (uint32_t)(self->call->rank - self->call->rank % span);
 }
 
-static void post(const reducer *self, uint32_t rank, message_kind kind, const profr_sink *packet)
+/* Takes the message's memory. */
+static void send_message(const reducer *self, uint32_t rank, message_kind kind,
+                         profr_packet message)
 {
-    message_head head = {kind, self->ranks, self->write_failures};
-    size_t length = packet && !packet->error ? packet->length : 0;
-    char *bytes = malloc(sizeof head + length);
-    if (!bytes)
+    message_label label = {kind, self->ranks, self->write_failures};
+    size_t length = message.count + sizeof label;
+    if (!PROFR_RESERVE(message, length)) {
+        free(message.items);
         return;
-    memcpy(bytes, &head, sizeof head);
-    if (length > 0)
-        memcpy(bytes + sizeof head, packet->bytes, length);
-    profr_transport_send(self->call->transport, rank, tag_of(self), bytes, sizeof head + length);
+    }
+    memcpy(message.items + message.count, &label, sizeof label);
+    profr_transport_send(self->call->transport, rank, tag_of(self), message.items, length);
+}
+
+static void post(const reducer *self, uint32_t rank, message_kind kind)
+{
+    send_message(self, rank, kind, (profr_packet){0});
 }
 
 static void tell_children(const reducer *self, message_kind kind)
 {
     for (uint32_t child = self->children; child-- > 0;)
-        post(self, (uint32_t)child_at(self->call->rank, child), kind, NULL);
+        post(self, (uint32_t)child_at(self->call->rank, child), kind);
 }
 
 static void tell_all(const reducer *self, message_kind kind)
 {
     for (uint32_t rank = 1; rank < self->call->ranks; rank++)
-        post(self, rank, kind, NULL);
+        post(self, rank, kind);
 }
 
 static void absorb(reducer *self, const char *packet, size_t length)
@@ -112,8 +120,7 @@ static void absorb(reducer *self, const char *packet, size_t length)
 
 static void absorb_own(reducer *self)
 {
-    if (!self->call->packet->error)
-        absorb(self, self->call->packet->bytes, self->call->packet->length);
+    absorb(self, self->packet.items, self->packet.count);
 }
 
 static void add_failures(profr_write_failures *total, profr_write_failures part)
@@ -131,18 +138,27 @@ static bool take_message(reducer *self)
     char *bytes = profr_transport_receive(self->call->transport, tag_of(self), deadline, &length);
     if (!bytes)
         return false;
-    message_head head;
-    memcpy(&head, bytes, sizeof head);
-    self->heard[head.kind]++;
-    if (head.kind == SUBTREE || head.kind == STRAIGHT) {
-        self->ranks += head.ranks;
-        add_failures(&self->write_failures, head.write_failures);
-        absorb(self, bytes + sizeof head, length - sizeof head);
+    message_label label;
+    length -= sizeof label;
+    memcpy(&label, bytes + length, sizeof label);
+    self->heard[label.kind]++;
+    if (label.kind == SUBTREE || label.kind == STRAIGHT) {
+        self->ranks += label.ranks;
+        add_failures(&self->write_failures, label.write_failures);
+        absorb(self, bytes, length);
         /* While packets keep coming, more may be behind them. */
         self->deadline = profr_max(self->deadline, profr_deadline_in(answer_time));
     }
     free(bytes);
     return true;
+}
+
+/* Most ranks have no children, and seldom have news. Where they share cores with those that are
+ * merging, their first quick polls would only take time from them. */
+static profr_patience fresh_patience(uint32_t children)
+{
+    enum { LEAF_PAUSE_NS = 1000000 };
+    return (profr_patience){children ? 0 : LEAF_PAUSE_NS};
 }
 
 /* Takes all that has come, or else pauses. False once the deadline has passed. */
@@ -152,7 +168,7 @@ static bool await_news(reducer *self)
         return profr_patience_wait(&self->patience, self->deadline);
     while (take_message(self))
         continue;
-    self->patience = (profr_patience){0};
+    self->patience = fresh_patience(self->children);
     return true;
 }
 
@@ -184,12 +200,11 @@ static double merge_timeout(const reducer *self)
 static void show(reducer *self)
 {
     self->call->show(self->call->context, self->merge, self->write_failures);
-    profr_merge_free(self->merge);
 }
 
 static void lead(reducer *self)
 {
-    post(self, 1, HELLO, NULL);
+    post(self, 1, HELLO);
     if (children_arrive(self)) {
         tell_children(self, GO);
         self->deadline = profr_deadline_in(merge_timeout(self) + answer_time);
@@ -218,14 +233,12 @@ static void lead(reducer *self)
 /* With no merge, this rank's own packet stands alone. */
 static void deliver(reducer *self, bool by_tree)
 {
-    profr_sink packet = profr_sink_to_memory();
-    if (self->merge)
-        profr_merge_pack(self->merge, &packet);
+    if (self->merge && !profr_merge_pack(self->merge, &self->packet))
+        self->packet.count = 0;
     if (!by_tree)
-        post(self, parent_of(self), LEFT, NULL);
-    post(self, by_tree ? parent_of(self) : 0, by_tree ? SUBTREE : STRAIGHT,
-         self->merge ? &packet : self->call->packet);
-    profr_sink_close(&packet);
+        post(self, parent_of(self), LEFT);
+    send_message(self, by_tree ? parent_of(self) : 0, by_tree ? SUBTREE : STRAIGHT, self->packet);
+    self->packet = (profr_packet){0};
     profr_merge_free(self->merge);
     self->merge = NULL;
 }
@@ -251,7 +264,7 @@ static void merge_subtree(reducer *self)
 static void follow(reducer *self)
 {
     if (children_arrive(self))
-        post(self, parent_of(self), READY, NULL);
+        post(self, parent_of(self), READY);
     while (!self->heard[GO] && !tree_is_broken(self) && await_news(self))
         continue;
     if (self->heard[GO]) {
@@ -268,11 +281,13 @@ profr_reduction profr_reduce(const profr_reduction_call *call)
 {
     reducer self = {
         .call = call,
+        .packet = call->packet,
         .write_failures = {call->write_error != 0, call->rank, call->write_error},
         .ranks = 1,
         .children = count_children(call->rank, call->ranks),
         .deadline = profr_deadline_in(call->timeout),
     };
+    self.patience = fresh_patience(self.children);
     if (call->ranks == 1) {
         absorb_own(&self);
         show(&self);
@@ -282,5 +297,7 @@ profr_reduction profr_reduce(const profr_reduction_call *call)
     } else {
         follow(&self);
     }
+    profr_merge_free(self.merge);
+    free(self.packet.items);
     return self.result;
 }

@@ -12,7 +12,7 @@
 
 /* The tree is binomial, but in this base. Only one rank in so many then builds a merge, which costs
  * more than adding to one. */
-enum { PROFR_RADIX = 8 };
+enum { PROFR_RADIX = 16 };
 
 /* Ranks that could not write their files. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     uint32_t rank, ranks;
     unsigned round; /* 0 at the end of the run, else the number of the report */
     double timeout;
-    const profr_sink *packet; /* empty if it could not be made */
+    profr_packet packet; /* empty if it could not be made; the reduction frees it */
     int write_error;
     /* Called on rank 0 with the ranks that came, or with NULL if memory ran short. Meanwhile the
      * others sleep, so that none takes its core or ends the job under it. */

@@ -53,17 +53,15 @@ static void release_profile(report *self)
 static profr_reduction reduce(report *self)
 {
     const profr_session *session = self->session;
-    profr_sink packet = profr_sink_to_memory();
-    if (!self->captured || !profr_fold(&self->rank, PROFR_FOLD_TREE, &packet))
-        packet.length = 0;
+    profr_packet packet = {0};
+    if (!self->captured || !profr_fold(&self->rank, PROFR_FOLD_TREE, &self->arena, &packet))
+        packet.count = 0;
     /* Before the wait, so that the host's other ranks can use the same pages. */
     if (session->settings.rank_files != PROFR_FILES_SINGLE)
         release_profile(self);
-    profr_reduction result = profr_reduce(&(profr_reduction_call){
+    return profr_reduce(&(profr_reduction_call){
         session->transport, session->facts.rank, session->run.ranks, self->round,
-        session->settings.timeout, &packet, self->write_error, show, self->session});
-    profr_sink_close(&packet);
-    return result;
+        session->settings.timeout, packet, self->write_error, show, self->session});
 }
 
 static bool write_single_file(report *self)
@@ -101,7 +99,7 @@ static void reduce_and_show(report *self)
 
 static void publish(profr_session *session, unsigned round, const char *status)
 {
-    report self = {.session = session, .round = round};
+    report self = {.session = session, .round = round, .arena.in_bulk = true};
     if (profr_session_must_meet(session, round))
         profr_session_take_mpi_rank(session);
     self.captured = profr_save_capture(session, &self.arena, status, &self.rank);

@@ -92,7 +92,7 @@ int profr_save_write(const profr_session *session, const profr_rank *rank)
 
 static void capture_and_write(const profr_session *session, const char *status, const char *signal)
 {
-    profr_arena arena = {0};
+    profr_arena arena = {.in_bulk = true};
     profr_rank rank;
     if (capture(session, &arena, status, false, &rank)) {
         rank.facts.signal = signal;

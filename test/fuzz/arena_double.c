@@ -27,11 +27,6 @@ void *profr_arena_array(profr_arena *arena, size_t count, size_t size)
     return adopt(arena, calloc(count, size));
 }
 
-void profr_arena_prefault(void *start, size_t bytes)
-{
-    (void)start, (void)bytes;
-}
-
 char *profr_arena_text(profr_arena *arena, const char *text, size_t length)
 {
     return memcpy(profr_arena_array(arena, length + 1, 1), text, length);

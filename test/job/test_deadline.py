@@ -11,17 +11,17 @@ from puppetry import Playing, files, play, rank_files, summarised
 pytestmark = needs("mpi", "cjson")
 
 
-# Rank 3 is a leaf of the reduction's tree, and rank 8 has two children.
-@pytest.mark.parametrize("late, mode", [(3, "each"), (8, "single")])
-def test_the_summary_names_a_late_rank_which_keeps_its_file_and_goes_on(tmp_path, late, mode):
+# Rank 3 is a leaf of the reduction's tree, and rank 16 has a child.
+@pytest.mark.parametrize("ranks, late, mode", [(5, 3, "each"), (18, 16, "single")])
+def test_a_late_rank_is_named_keeps_its_file_and_goes_on(tmp_path, ranks, late, mode):
     script = (f"mpi init +a regions=2000 -a barrier {late}:await=out/summary.json finalize "
               "expect_no_message print=on mpi_end")
-    run = play(tmp_path, script, ranks=11, PROF_TIMEOUT=0.5, PROF_RANK_FILES=mode)
+    run = play(tmp_path, script, ranks=ranks, PROF_TIMEOUT=0.5, PROF_RANK_FILES=mode)
     assert run.summary["run"]["missing_ranks"] == [late]
-    assert run.metric("a")["ranks"] == 10 and run.metric("a")["min"] > 0
+    assert run.metric("a")["ranks"] == ranks - 1 and run.metric("a")["min"] > 0
     # MPICH's UCX remarks on the late rank's data, which nobody took.
-    assert [line for line in run.stdout.splitlines() if "not matched" not in line] == ["on"] * 11
-    assert files(run.output) == rank_files(range(11)) + ["summary.json", "summary.txt"]
+    assert [line for line in run.stdout.splitlines() if "not matched" not in line] == ["on"] * ranks
+    assert files(run.output) == rank_files(range(ranks)) + ["summary.json", "summary.txt"]
     assert summarised(run.output)["run"]["missing_ranks"] == []
 
 

@@ -29,7 +29,7 @@ def test_the_summary_is_the_union_of_unlike_ranks(tmp_path):
     assert_command_agrees(run.output)
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 3, 11])
+@pytest.mark.parametrize("ranks", [1, 2, 3, 18])
 def test_a_single_file_holds_every_rank(tmp_path, ranks):
     run = play(tmp_path, "mpi init +a 1:regions=3000 sleep=0.1 -a finalize mpi_end", ranks=ranks,
                PROF_RANK_FILES="single", PROF_CHECKPOINT=0.02)

@@ -119,7 +119,6 @@ static bool merge_chosen(profr_loaded *loaded)
     if (guessed_right)
         return true;
     profr_pile_free(&loaded->pile);
-    loaded->pile = (profr_pile){0};
     return profr_reread(roster, &loaded->inputs, add_to_pile, loaded);
 }
 

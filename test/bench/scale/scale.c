@@ -18,9 +18,10 @@
 
 enum { REGIONS = 100, FANOUT = 10, RANKS_PER_HOST = 128, MOST_METRICS = 16, MOST_LEVELS = 32 };
 
-static profr_arena arena;
+static profr_arena arena, scratch;
 static profr_rank simulated;
-static profr_sink packet = {.descriptor = -1};
+static profr_packet packet;
+static profr_sink output = {.descriptor = -1};
 
 static void require(bool condition, const char *what)
 {
@@ -114,9 +115,7 @@ typedef struct {
 
 static void absorb_packet(profr_merge *merge)
 {
-    require(merge && !packet.error && profr_merge_absorb(merge, packet.bytes, packet.length),
-            "merge");
-    packet.length = 0;
+    require(merge && profr_merge_absorb(merge, packet.items, packet.count), "merge");
 }
 
 static subtree begin_subtree(uint32_t rank)
@@ -124,7 +123,8 @@ static subtree begin_subtree(uint32_t rank)
     const profr_rank *profile = become(rank);
     double start = now();
     profr_merge *merge = profr_merge_new();
-    require(profr_fold(profile, PROFR_FOLD_TREE, &packet), "fold");
+    profr_arena_reset(&scratch);
+    require(profr_fold(profile, PROFR_FOLD_TREE, &scratch, &packet), "fold");
     absorb_packet(merge);
     return (subtree){merge, now() - start, 0, rank};
 }
@@ -132,9 +132,9 @@ static subtree begin_subtree(uint32_t rank)
 static void join(subtree *parent, const subtree *child)
 {
     double start = now();
-    profr_merge_pack(child->merge, &packet);
+    require(profr_merge_pack(child->merge, &packet), "pack");
     double packed = now();
-    parent->bytes += packet.length;
+    parent->bytes += packet.count;
     absorb_packet(parent->merge);
     parent->ready = fmax(parent->ready, child->ready + packed - start) + now() - packed;
     profr_merge_free(child->merge);
@@ -169,13 +169,13 @@ static void time_writer(const char *key, void (*write)(profr_sink *, const profr
 {
     double best = INFINITY;
     for (int try = 0; try < 3; try++) {
-        packet.length = 0;
+        output.length = 0;
         double start = now();
-        write(&packet, summary);
+        write(&output, summary);
         best = fmin(best, now() - start);
     }
-    require(!packet.error, "write the summary");
-    printf(", \"%s\": %f, \"%s_bytes\": %zu", key, best, key, packet.length);
+    require(!output.error, "write the summary");
+    printf(", \"%s\": %f, \"%s_bytes\": %zu", key, best, key, output.length);
 }
 
 static void reduce_and_report(void)

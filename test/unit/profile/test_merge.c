@@ -74,11 +74,11 @@ static profr_rank random_rank(uint32_t number, uint32_t ranks)
 
 static profr_merge *merge_of(const profr_rank *rank)
 {
-    profr_sink packet = profr_sink_to_memory();
+    profr_packet packet = {0};
     profr_merge *merge = profr_merge_new();
-    assert_true(profr_fold(rank, PROFR_FOLD_TREE, &packet));
-    assert_true(profr_merge_absorb(merge, packet.bytes, packet.length));
-    profr_sink_close(&packet);
+    assert_true(profr_fold(rank, PROFR_FOLD_TREE, &arena, &packet));
+    assert_true(profr_merge_absorb(merge, packet.items, packet.count));
+    free(packet.items);
     return merge;
 }
 
@@ -90,12 +90,12 @@ static profr_merge *merge_in_any_order(const profr_rank *ranks, uint32_t count)
         merges[i] = merge_of(&ranks[i]);
     while (count > 1) {
         uint32_t from = below(count);
-        profr_sink packet = profr_sink_to_memory();
-        profr_merge_pack(merges[from], &packet);
+        profr_packet packet = {0};
+        assert_true(profr_merge_pack(merges[from], &packet));
         profr_merge_free(merges[from]);
         merges[from] = merges[--count];
-        assert_true(profr_merge_absorb(merges[below(count)], packet.bytes, packet.length));
-        profr_sink_close(&packet);
+        assert_true(profr_merge_absorb(merges[below(count)], packet.items, packet.count));
+        free(packet.items);
     }
     return merges[0];
 }
@@ -134,20 +134,49 @@ TEST(any_order_of_merging_gives_one_answer)
     }
 }
 
-TEST(a_damaged_packet_is_refused)
+TEST(a_plain_thread_folds_as_it_would_if_that_were_not_known)
 {
-    seed = 1;
-    profr_rank rank = random_rank(0, 1);
-    profr_sink packet = profr_sink_to_memory();
-    assert_true(profr_fold(&rank, PROFR_FOLD_TREE, &packet));
-    for (size_t length = 1; length < packet.length; length++) {
-        char *cut = memcpy(malloc(length), packet.bytes, length);
+    for (unsigned round = 0; round < SEEDS; round++) {
+        seed = round;
+        profr_rank rank = random_rank(0, 1);
+        rank.thread_count = 1;
+        for (uint32_t i = 0; i < rank.threads->region_count; i++) {
+            rank.threads->regions[i].name = profr_arena_format(&arena, "%u", i);
+            rank.threads->regions[i].calls++;
+        }
+        profr_merge *searched = merge_of(&rank);
+        rank.threads->is_plain = true;
+        profr_merge *plain = merge_of(&rank);
+        assert_string_equal(as_json(plain), as_json(searched));
+        profr_merge_free(searched);
+        profr_merge_free(plain);
+        profr_arena_reset(&arena);
+    }
+}
+
+static void assert_refused_if_cut(const profr_packet *packet)
+{
+    for (size_t length = 1; length < packet->count; length++) {
+        char *cut = memcpy(malloc(length), packet->items, length);
         profr_merge *merge = profr_merge_new();
         assert_false(profr_merge_absorb(merge, cut, length));
         profr_merge_free(merge);
         free(cut);
     }
-    profr_sink_close(&packet);
+}
+
+TEST(a_damaged_packet_is_refused)
+{
+    seed = 1;
+    profr_rank ranks[] = {random_rank(0, 2), random_rank(1, 2)};
+    profr_packet packet = {0};
+    assert_true(profr_fold(ranks, PROFR_FOLD_TREE, &arena, &packet));
+    assert_refused_if_cut(&packet);
+    profr_merge *merge = merge_in_any_order(ranks, 2);
+    assert_true(profr_merge_pack(merge, &packet));
+    assert_refused_if_cut(&packet);
+    profr_merge_free(merge);
+    free(packet.items);
 }
 
 /* One region, with "cpu" if `has_cpu`. A wall time of 0 leaves the region out. */
@@ -248,6 +277,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_order_of_merging_gives_one_answer),
+        cmocka_unit_test(a_plain_thread_folds_as_it_would_if_that_were_not_known),
         cmocka_unit_test(a_damaged_packet_is_refused),
         cmocka_unit_test(absent_ranks_count_as_zero_and_unable_or_missing_ones_do_not),
         cmocka_unit_test(an_unmeasured_rank_is_left_out_and_makes_an_estimate),
