@@ -1,8 +1,7 @@
-target_sources(profr_core PRIVATE clock.c rusage.c system_clock.c)
+target_sources(profr_core PRIVATE clock.c peak.c process.c rusage.c system_clock.c)
 add_subdirectory(gpu)
 add_subdirectory(papi)
 
-target_sources(profr_core PRIVATE peak.c process.c)
 if(PROFR_HAVE_HWLOC)
     target_sources(profr_core PRIVATE topology_hwloc.c)
     target_link_libraries(profr_core PUBLIC profr::HWLOC)
