@@ -1,7 +1,4 @@
 target_sources(profr_core PRIVATE
-    facts.c fold.c folded.c merge.c metric.c moments.c overhead.c pack.c packet.c paths.c pile.c
-    rows.c summary.c)
-target_sources(profr_core PRIVATE derived.c)
-target_sources(profr_core PRIVATE placement.c)
-target_sources(profr_core PRIVATE efficiency.c units.c)
+    derived.c efficiency.c facts.c fold.c folded.c merge.c metric.c moments.c overhead.c pack.c
+    packet.c paths.c pile.c placement.c rows.c summary.c units.c)
 add_subdirectory(findings)

@@ -13,10 +13,6 @@ extern _Atomic uint8_t profr_mpi_shortcut_open __attribute__((visibility("defaul
 /* Async-signal-safe. */
 void profr_mpi_shortcut_allow(bool allowed);
 
-/* The wrappers say which release they are from. Those of another may not agree on what a tree
- * looks like, and never get the shortcut. */
-PROFR_API void profr_mpi_shortcut_ask(const char *release);
-
 #define SHORTCUT static inline __attribute__((always_inline))
 #define SELDOM(condition) __builtin_expect(!!(condition), 0)
 

@@ -7,20 +7,19 @@ add_library(profr_loading STATIC inputs.c load.c progress.c reread.c roster.c)
 target_link_libraries(profr_loading PUBLIC profr_readers profr_views)
 target_include_directories(profr_loading PUBLIC .)
 
-add_executable(profreduce_command info.c info_events.c info_page.c main.c output.c summary.c)
-target_sources(profreduce_command PRIVATE diff.c options.c ranks.c region.c timeline.c traces.c)
+add_executable(profreduce_command
+    diff.c info.c info_events.c info_page.c main.c options.c output.c ranks.c region.c run.c
+    run_environment.c run_program.c summary.c timeline.c traces.c)
 foreach(name MPI PAPI HWLOC CUDA HIP NVTX)
     set_property(SOURCE info.c APPEND PROPERTY
         COMPILE_DEFINITIONS PROFR_HAVE_${name}=$<BOOL:${PROFR_HAVE_${name}}>)
 endforeach()
 target_link_libraries(profreduce_command PRIVATE profr_loading profr_html)
 set_target_properties(profreduce_command PROPERTIES
-    OUTPUT_NAME profreduce RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
-    INSTALL_RPATH_USE_LINK_PATH ON)
+    OUTPUT_NAME profreduce RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS profreduce_command)
 
 # `profreduce run` finds what it preloads from where the command itself is.
-target_sources(profreduce_command PRIVATE run.c run_environment.c run_program.c)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(SOURCE run_environment.c APPEND PROPERTY COMPILE_DEFINITIONS
     PROFR_CORE="$<TARGET_SONAME_FILE_NAME:profreduce>" PROFR_BIN_TO_LIB="${bin_to_lib}"

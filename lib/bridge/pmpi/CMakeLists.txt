@@ -4,7 +4,6 @@ add_library(profreduce_pmpi SHARED
 add_library(profreduce::pmpi ALIAS profreduce_pmpi)
 target_link_libraries(profreduce_pmpi PUBLIC profreduce
     PRIVATE profr_private MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_options(profreduce_pmpi PRIVATE -fno-plt)
 # Following variables through hundreds of generated functions would double the time to build, and
 # so would optimising a sanitizer's checks in them.
 set(quickly -g1)
