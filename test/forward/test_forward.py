@@ -155,7 +155,8 @@ def test_gperftools_samples_every_call_of_the_region_alone(tmp_path, setting, le
 @samples_by_signal
 def test_gperftools_says_when_its_region_never_ran(tmp_path):
     run = launch(tmp_path, "forwarded", PROF_FORWARD="gperftools:outer/inner")
-    assert run.stderr.count("never entered the region") == 1
+    [warning] = run.warnings("forward_unavailable")
+    assert "never entered the region" in warning["text"]
 
 
 @needs_gperftools

@@ -1,6 +1,7 @@
 /* gperftools' sampler runs for the whole run, and keeps the samples that fall while a named region
  * is open on any thread. Starting it at each call would overwrite its file each time. */
 #include "base/file.h"
+#include "base/warnings.h"
 #include "bridge/forward/symbols.h"
 #include "bridge/forward/tool.h"
 
@@ -89,10 +90,10 @@ static void pop_sampled(const char *region)
 static void finish_sampler(void)
 {
     sampler_stop();
-    /* The profile has been written by now, so one rank speaks for itself. */
-    if (!whole_run && !entered && current.rank == 0)
-        profr_message("PROF_FORWARD: rank 0 never entered the region for gperftools, so it has no "
-                      "samples; give the region's own name, without its parents'");
+    if (!whole_run && !entered)
+        profr_warn("forward_unavailable", "gperftools", NULL, 1,
+                   "PROF_FORWARD: the program never entered the region for gperftools, so there "
+                   "are no samples; give the region's own name, without its parents'.");
 }
 
 const profr_forward_tool profr_forward_gperftools = {"gperftools", connect_sampler, push_sampled,
