@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* The reduction takes its tags from 0 up, and none of its messages is in flight. */
+/* The reduction's tags are all lower. */
 enum { TAG = PROFR_HIGHEST_TAG, ROUND_TRIPS = 8 };
 
 /* What to add to a rank's clock to get rank 0's. */

@@ -9,7 +9,7 @@
  * merge itself is given: its ranks have all arrived, so a short timeout is not meant for it. */
 static const double answer_time = 2, merge_time = 300;
 
-enum { TAGS = 32767 }; /* that every MPI has */
+enum { TAGS = PROFR_HIGHEST_TAG - 1 }; /* for reports; the highest is for matching clocks */
 
 typedef enum {
     HELLO,    /* rank 0 to rank 1: I have arrived */

@@ -7,6 +7,8 @@
 #include "base/sink.h"
 #include "profile/trace.h"
 
+enum { PROFR_HIGHEST_TAG = 32767 }; /* that every MPI has */
+
 typedef enum { PROFR_MPI_ABSENT, PROFR_MPI_RUNNING, PROFR_MPI_FINISHED } profr_mpi_state;
 
 /* Any thread may ask. */

@@ -58,7 +58,11 @@ void profr_transport_leave(profr_transport *transport, bool quiet)
         abandon(transport);
         return;
     }
+    /* A rank that skipped a report has the others' messages for it, which MPICH takes as fatal. */
+    int unread = 0;
     if (quiet)
+        PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, transport->comm, &unread, MPI_STATUS_IGNORE);
+    if (quiet && !unread)
         PMPI_Comm_free(&transport->comm);
     free(transport->sends.items);
     free(transport);

@@ -7,8 +7,6 @@
 
 #include <mpi.h>
 
-enum { PROFR_HIGHEST_TAG = 32767 }; /* that every MPI has */
-
 typedef struct {
     MPI_Request request;
     void *bytes;

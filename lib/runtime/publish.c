@@ -89,6 +89,7 @@ static void reduce_and_show(report *self)
 {
     profr_session *session = self->session;
     profr_reduction result = reduce(self);
+    session->together = result.all_together;
     session->messages_astray |= !result.all_together;
     if (self->round == 0 && session->settings.rank_files == PROFR_FILES_SINGLE &&
         !(result.all_together && session->transport && write_single_file(self)))

@@ -31,10 +31,11 @@ typedef struct {
 
     profr_transport *transport; /* NULL until the ranks have met */
     const char *roll_place;     /* for a run that began without MPI */
-    const char *unmet;    /* why they have not met, for the user; NULL if they have not tried */
-    bool apart;           /* they never will */
-    uint32_t speaker;     /* the rank that says where the files are if there is no summary */
-    bool messages_astray; /* some reduction did not bring all ranks together */
+    const char *unmet; /* why they have not met, for the user; NULL if they have not tried */
+    bool apart;        /* they never will */
+    uint32_t speaker;  /* the rank that says where the files are if there is no summary */
+    bool together; /* the latest reduction brought all ranks; unlike the next, the same on each */
+    bool messages_astray; /* some reduction that this rank took part in did not */
     unsigned reports;
     profr_session_trace trace;
     profr_arena arena;

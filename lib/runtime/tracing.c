@@ -108,7 +108,7 @@ static void tell(const profr_session *session, int error)
 
 void profr_tracing_finish(profr_session *session)
 {
-    if (session->transport && !session->messages_astray)
+    if (session->transport && session->together)
         profr_tracing_match_clocks(session);
     if (!is_traced(session))
         return;

@@ -52,7 +52,7 @@ def test_if_rank_0_never_comes_one_line_says_what_to_run(tmp_path):
 
 def test_a_rank_that_skips_a_report_is_back_for_the_last_one(tmp_path):
     run = play(tmp_path, "mpi init +a -a !2:report barrier finalize mpi_end", ranks=3,
-               PROF_TIMEOUT=0.3)
+               PROF_TIMEOUT=0.3, PROF_TRACE=1)
     assert run.regions["a"]["ranks"] == 3
 
 
