@@ -5,6 +5,7 @@
 #include "record/context.h"
 #include "record/frames.h"
 #include "record/location.h"
+#include "record/recorder.h"
 #include "record/region.h"
 #include "record/sampling.h"
 #include "record/trace.h"
@@ -101,7 +102,8 @@ static void stop(profr_thread *thread, stop_call call, uint64_t now)
         ignore_unmatched(thread, call);
         return;
     }
-    if (region.inside > 0)
+    /* As a run ends, another thread's inner stop may be ignored and its outer one not yet. */
+    if (region.inside > 0 && profr_recorder_running())
         warn_misnested(thread, region, call);
     for (; region.inside > 0; region.inside--)
         remember_closed_early(thread, close_innermost(thread, now));
