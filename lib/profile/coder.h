@@ -45,11 +45,13 @@ PROFR_CODE bool profr_writer_has_room(profr_coder *coder, size_t size)
     if (__builtin_expect((size_t)(coder->end - coder->next) >= size, 1))
         return true;
     profr_packet *packet = coder->packet;
-    if (!profr_writer_finish(coder) || !PROFR_RESERVE(*packet, packet->count + size))
+    if (!profr_writer_finish(coder) || !PROFR_RESERVE(*packet, packet->count + size)) {
         coder->failed = true;
-    else
-        *coder = profr_writer(packet);
-    return !coder->failed;
+        return false;
+    }
+    coder->next = packet->items + packet->count;
+    coder->end = packet->items + packet->capacity;
+    return true;
 }
 
 /* Seven bits a byte, lowest first. */
