@@ -11,31 +11,28 @@ from programs import Programs, expect
 
 PAIRS = 5
 STEPS_PER_RANK = 4000
-QUICK_ROUNDS, QUICK_STEPS, REGIONS_A_SECOND = 61, 6000, 100_000
+QUICK_ROUNDS, QUICK_STEPS, REGIONS_A_SECOND = 801, 1000, 100_000
 
 
-def step_seconds(programs: Programs, name: str, launcher: list[str], *arguments: object) -> float:
+def step_seconds(programs: Programs, name: str, launcher: list[str],
+                 *arguments: object) -> list[float]:
+    """What the steps took in each of the program's runs."""
     process = programs.start(name, *arguments, under=launcher, OMP_NUM_THREADS="1")
     output = process.communicate()[0]
     expect(process.returncode == 0, f"heat ended with {process.returncode}")
-    return float(re.findall(r"took ([\d.]+) s", output)[0])
+    return [float(seconds) for seconds in re.findall(r"took ([\d.]+) s", output)]
 
 
 def slow_down(programs: Programs) -> Iterator[Figure]:
-    def run(tool: str) -> float:
-        return step_seconds(programs, f"{tool}_quick_heat", programs.mpirun(2, bind_to="core"),
-                            "-b", "-s", QUICK_STEPS)
-
-    ratios, rates = [], []
-    before = run("disabled")
-    for _ in range(QUICK_ROUNDS):
-        profiled = run("profreduce")
-        calls = sum(region["metrics"]["calls"]["mean"] for region in programs.regions())
-        after = run("disabled")
-        rates.append(calls / profiled)
-        ratios.append(2 * profiled / (before + after))
-        before = after
-    rate = statistics.median(rates)
+    runs = step_seconds(programs, "bare_heat_in_turn", programs.mpirun(2, bind_to="core"),
+                        QUICK_ROUNDS, programs.path("heat_disabled.so"),
+                        programs.path("heat_profiled.so"), "-b", "-s", QUICK_STEPS)
+    disabled, profiled = runs[::2], runs[1::2]
+    ratios = [2 * between / (before + after)
+              for before, between, after in zip(disabled, profiled, disabled[1:])]
+    calls = sum(region["metrics"]["calls"]["mean"] for region in programs.regions())
+    expect(calls > 5 * QUICK_STEPS, "not all regions and MPI calls were recorded")
+    rate = calls / statistics.median(profiled)
     expect(rate >= REGIONS_A_SECOND, f"heat made only {rate:,.0f} regions a second")
     # The ranks of the sorted ratios between which the true median lies, 19 times in 20.
     low = round((QUICK_ROUNDS - 1) / 2 - 0.98 * QUICK_ROUNDS ** 0.5)
