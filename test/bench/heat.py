@@ -11,7 +11,7 @@ from programs import Programs, expect
 
 PAIRS = 5
 STEPS_PER_RANK = 4000
-QUICK_ROUNDS, QUICK_STEPS, REGIONS_A_SECOND = 801, 1000, 100_000
+QUICK_JOBS, QUICK_ROUNDS, QUICK_STEPS, REGIONS_A_SECOND = 51, 21, 1000, 100_000
 
 
 def step_seconds(programs: Programs, name: str, launcher: list[str],
@@ -23,20 +23,26 @@ def step_seconds(programs: Programs, name: str, launcher: list[str],
     return [float(seconds) for seconds in re.findall(r"took ([\d.]+) s", output)]
 
 
-def slow_down(programs: Programs) -> Iterator[Figure]:
+def added_in_one_job(programs: Programs) -> tuple[float, float]:
+    """The percent that profiling adds, and the regions that a rank enters in a second."""
     runs = step_seconds(programs, "bare_heat_in_turn", programs.mpirun(2, bind_to="core"),
                         QUICK_ROUNDS, programs.path("heat_disabled.so"),
                         programs.path("heat_profiled.so"), "-b", "-s", QUICK_STEPS)
     disabled, profiled = runs[::2], runs[1::2]
-    ratios = [2 * between / (before + after)
-              for before, between, after in zip(disabled, profiled, disabled[1:])]
+    ratio = statistics.median(2 * between / (before + after)
+                              for before, between, after in zip(disabled, profiled, disabled[1:]))
     calls = sum(region["metrics"]["calls"]["mean"] for region in programs.regions())
     expect(calls > 5 * QUICK_STEPS, "not all regions and MPI calls were recorded")
-    rate = calls / statistics.median(profiled)
+    return 100 * (ratio - 1), calls / statistics.median(profiled)
+
+
+def slow_down(programs: Programs) -> Iterator[Figure]:
+    # Where a job's code happens to be loaded favours one build or the other by about 1%.
+    percents, rates = zip(*sorted(added_in_one_job(programs) for _ in range(QUICK_JOBS)))
+    rate = statistics.median(rates)
     expect(rate >= REGIONS_A_SECOND, f"heat made only {rate:,.0f} regions a second")
-    # The ranks of the sorted ratios between which the true median lies, 19 times in 20.
-    low = round((QUICK_ROUNDS - 1) / 2 - 0.98 * QUICK_ROUNDS ** 0.5)
-    percents = sorted(100 * (ratio - 1) for ratio in ratios)
+    # The places in the sorted figures between which the true median lies, 19 times in 20.
+    low = round((QUICK_JOBS - 1) / 2 - 0.98 * QUICK_JOBS ** 0.5)
     yield Figure("Heat, default settings over PROF_DISABLE", statistics.median(percents), "%", 1,
                  f"{percents[low]:.2f} to {percents[-1 - low]:.2f}; {rate:,.0f} regions/s a rank")
 
