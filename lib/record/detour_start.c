@@ -23,12 +23,11 @@ profr_scope profr_detour_enter(profr_thread *thread, profr_place *place)
         profr_context_entered(place);
     if (observer)
         thread->observer_tokens[place->depth] = observer->started(place->name->text);
-    if (place->countdown < 0)
-        profr_sampling_begin(thread, place);
+    uint64_t lost = place->countdown < 0 ? profr_sampling_begin(thread, place) : 0;
     errno = program_errno;
     bool traced = thread->recording->options.trace_bytes > 0;
     profr_place_open(thread, place,
-                     traced ? profr_trace_enter(thread, place) : profr_clock_ticks());
+                     traced ? profr_trace_enter(thread, place, lost) : profr_clock_ticks() - lost);
     return (uintptr_t)place->name;
 }
 

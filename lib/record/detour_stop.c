@@ -21,10 +21,14 @@ typedef struct {
     const profr_site *site;
 } stop_call;
 
-static void close_current(profr_thread *thread, uint64_t now)
+/* Moves `end` past a preempted reading, for this call and any outer one that ends with it. */
+static void close_current(profr_thread *thread, uint64_t *end)
 {
     const profr_recording *recording = thread->recording;
     profr_place *place = PROFR_GET(thread->current);
+    if (place->being_read)
+        *end += profr_sampling_read_now(thread);
+    uint64_t now = *end;
     /* A clock that went back, as after a migration, gives 0 and not an age. */
     uint64_t duration = profr_subtract(now, PROFR_GET(place->start));
     if (thread->role == PROFR_ROLE_FORKER)
@@ -42,12 +46,12 @@ static void close_current(profr_thread *thread, uint64_t now)
 }
 
 /* Returns the hash of the name that it closed. */
-static uint64_t close_innermost(profr_thread *thread, uint64_t now)
+static uint64_t close_innermost(profr_thread *thread, uint64_t *end)
 {
     const profr_frame *frame = profr_frames_top(thread);
     uint64_t name_hash = frame ? frame->name_hash : PROFR_GET(thread->current)->name->hash;
     if (!frame || profr_frames_pop(thread))
-        close_current(thread, now);
+        close_current(thread, end);
     return name_hash;
 }
 
@@ -106,8 +110,8 @@ static void stop(profr_thread *thread, stop_call call, uint64_t now)
     if (region.inside > 0 && profr_recorder_running())
         warn_misnested(thread, region, call);
     for (; region.inside > 0; region.inside--)
-        remember_closed_early(thread, close_innermost(thread, now));
-    close_innermost(thread, now);
+        remember_closed_early(thread, close_innermost(thread, &now));
+    close_innermost(thread, &now);
     profr_context_follow(thread);
 }
 
@@ -155,7 +159,7 @@ void profr_detour_close_all(profr_thread *thread)
     thread->frames.count = 0;
     memset(thread->closed_early, 0, sizeof thread->closed_early);
     while (PROFR_GET(thread->current) != thread->anchor)
-        close_current(thread, now);
+        close_current(thread, &now);
 }
 
 void profr_detour_thread_ends(profr_thread *thread)

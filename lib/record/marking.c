@@ -36,16 +36,22 @@ static profr_marking in_use = {IGNORING};
 #define IN_USE(function) PROFR_ACQUIRE_TO_JUMP(in_use.function)
 #define USE(function) __atomic_store_n(&in_use.function, chosen->function, __ATOMIC_RELEASE)
 
+static void use_starts(const profr_marking *chosen)
+{
+    USE(start);
+    USE(start_literal);
+}
+
 void profr_marking_use(const profr_marking *marking)
 {
     const profr_marking *chosen = marking ? marking : &ignoring;
-    /* Stops first, so that as a run begins no thread has its start recorded and its stop ignored.
-     */
+    /* Starts are ignored for as long as stops may be, or a thread's regions would pile up. */
+    if (!marking)
+        use_starts(chosen);
     USE(stop);
     USE(stop_literal);
     USE(stop_scope);
-    USE(start);
-    USE(start_literal);
+    use_starts(chosen);
     profr_mpi_shortcut_allow(marking == profr_marking_tuned() && profr_clock_counts_cycles());
 }
 

@@ -7,8 +7,10 @@
 #include "source/rusage.h"
 
 enum {
-    /* A reading that took longer than this many of the cheapest pairs was preempted. */
+    /* In cheapest pairs of readings: the most that one is charged, and a sure sign of preemption.
+     */
     DEAREST_READING = 8,
+    PREEMPTED_READING = 100,
     CALIBRATION_ROUNDS = 24,
     LATEST_ROW = PROFR_MAX_DEPTH + 1,
     EARLIER_ROW,
@@ -64,22 +66,23 @@ static void read_sources(profr_thread *thread, size_t row)
     }
 }
 
-/* Counts what the reading cost, and gives the time at its end. */
+/* Counts what the reading cost, and gives its length if it was preempted, or else 0. */
 static uint64_t read_into(profr_thread *thread, size_t row)
 {
     uint64_t before = profr_clock_ticks();
     read_sources(thread, row);
-    uint64_t now = profr_clock_ticks();
-    PROFR_ADD(thread->reading_ticks, profr_min(profr_subtract(now, before),
-                                               DEAREST_READING * thread->recording->reading_ticks));
+    uint64_t now = profr_clock_ticks(), cost = profr_subtract(now, before);
+    uint64_t cheapest = thread->recording->reading_ticks;
+    PROFR_ADD(thread->reading_ticks, profr_min(cost, DEAREST_READING * cheapest));
     thread->reading_count++;
-    return now;
+    if (row == LATEST_ROW)
+        thread->latest_reading = now;
+    return cost > PREEMPTED_READING * cheapest ? cost : 0;
 }
 
-void profr_sampling_read_now(profr_thread *thread)
+uint64_t profr_sampling_read_now(profr_thread *thread)
 {
-    if (thread->readings)
-        thread->latest_reading = read_into(thread, LATEST_ROW);
+    return thread->readings ? read_into(thread, LATEST_ROW) : 0;
 }
 
 uint64_t profr_sampling_since(const profr_thread *thread, const profr_place *place, size_t counter)
@@ -122,18 +125,18 @@ static profr_samples *make_samples(profr_thread *thread, profr_place *place)
     return samples;
 }
 
-void profr_sampling_begin(profr_thread *thread, profr_place *place)
+uint64_t profr_sampling_begin(profr_thread *thread, profr_place *place)
 {
     place->countdown = INT32_MAX;
     /* A reading as an MPI call ends would delay the ranks that wait for this one. */
     if (profr_mpi_busy && place->parent && thread->recording->options.budget > 0)
-        return;
+        return 0;
     if (!thread->readings || (!profr_samples_of(place) && !make_samples(thread, place)))
-        return;
+        return 0;
     touch_row(thread, place->depth);
     place->being_read = true;
     place->alarm = 0;
-    read_into(thread, place->depth);
+    return read_into(thread, place->depth);
 }
 
 static void note_losses(const profr_thread *thread, profr_samples *samples)
@@ -195,7 +198,6 @@ void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t durat
         }
         return;
     }
-    profr_sampling_read_now(thread);
     place->being_read = false;
     uint64_t calls_read = PROFR_GET(samples->calls_read);
     profr_group group = profr_sampling_group(recording, calls_read, duration);

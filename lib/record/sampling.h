@@ -25,12 +25,15 @@ void profr_sampling_close(profr_thread *thread);
 /* Measures what a reading costs and adds, on the run's first thread. */
 void profr_sampling_calibrate(profr_thread *thread);
 
-/* As a call starts whose countdown has run out, and as any call stops on the detour. */
-void profr_sampling_begin(profr_thread *thread, profr_place *place);
-void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t duration);
+/* The first reads as a call starts whose countdown has run out; the second, for
+ * profr_sampling_since and profr_sampling_end. Both give the ticks lost if the reading was
+ * preempted, which belong to the call: asking for CPU time makes Linux end a spent time slice at
+ * once, so on a shared core most of the waiting would otherwise show in the parent. */
+uint64_t profr_sampling_begin(profr_thread *thread, profr_place *place);
+uint64_t profr_sampling_read_now(profr_thread *thread);
 
-/* Reads the calling thread's counters, for profr_sampling_since. */
-void profr_sampling_read_now(profr_thread *thread);
+/* As any call stops on the detour. One that is being read must just have had its last reading. */
+void profr_sampling_end(profr_thread *thread, profr_place *place, uint64_t duration);
 
 /* One counter's rise from the start of a call that is being read to the latest reading. */
 uint64_t profr_sampling_since(const profr_thread *thread, const profr_place *place, size_t counter);

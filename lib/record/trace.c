@@ -66,22 +66,22 @@ static uint64_t lose_call(profr_trace *trace, const profr_place *place)
     return profr_clock_ticks();
 }
 
-uint64_t profr_trace_enter(profr_thread *thread, const profr_place *place)
+uint64_t profr_trace_enter(profr_thread *thread, const profr_place *place, uint64_t ticks_ago)
 {
     profr_trace *trace = PROFR_GET(thread->trace);
     if (!trace && !(trace = new_trace(thread)))
-        return profr_clock_ticks();
+        return profr_clock_ticks() - ticks_ago;
     uint64_t count = PROFR_GET(trace->count);
     if (count == trace->capacity)
-        return lose_call(trace, place);
+        return lose_call(trace, place) - ticks_ago;
     /* Written before the clock is read, so that a new page's fault is not in this call's time. */
     entry *call = &trace->entries[count];
     call->place = place->index;
     call->depth = trace->depth;
     trace->open[trace->depth++] = call;
-    uint64_t now = call->start = profr_clock_ticks();
+    call->start = profr_clock_ticks() - ticks_ago;
     PROFR_RELEASE(trace->count, count + 1);
-    return now;
+    return call->start;
 }
 
 void profr_trace_leave(profr_thread *thread, uint64_t now)

@@ -230,6 +230,21 @@ TEST(no_call_uses_more_cpu_time_than_it_lasted)
     assert_in_range(amount("a", "cpu"), 1, 25000000);
 }
 
+TEST(preemption_in_a_reading_is_the_regions_and_not_its_parents)
+{
+    enum { SLICE_NS = 3000000 };
+    record_within(0.005);
+    PROF_START("parent");
+    read_ns = SLICE_NS;
+    work("child", 1, LONG_NS, 3);
+    read_ns = READ_NS;
+    PROF_STOP("parent");
+    finish();
+    assert_region("parent/child", 1, LONG_NS + 2 * SLICE_NS);
+    assert_int_equal(amount("parent", "self"), 0);
+    assert_events("parent/child", 3, false);
+}
+
 TEST(a_dominant_call_with_no_reading_near_it_leaves_no_value)
 {
     record_within(0.005);
@@ -319,6 +334,7 @@ int main(void)
         cmocka_unit_test(a_region_that_turns_long_is_read_again_at_once_and_scaled_apart),
         cmocka_unit_test(time_lost_to_preemption_is_not_taken_for_work),
         cmocka_unit_test(no_call_uses_more_cpu_time_than_it_lasted),
+        cmocka_unit_test(preemption_in_a_reading_is_the_regions_and_not_its_parents),
         cmocka_unit_test(a_dominant_call_with_no_reading_near_it_leaves_no_value),
         cmocka_unit_test(recursive_calls_do_not_make_a_region_look_short),
         cmocka_unit_test(an_open_call_on_this_thread_is_read_without_ending_it),
