@@ -79,8 +79,9 @@ bool profr_transport_membership(const void *comm, profr_membership *membership)
     PMPI_Comm_size(given, &ranks);
     PMPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &world_ranks);
-    /* Comparing the groups would be local, but takes the product of their sizes in Open MPI. */
-    if (comm)
+    /* Comparing the groups would be local, but takes the product of their sizes in Open MPI. The
+     * world needs neither, and some of its ranks may be in PROF_INIT instead. */
+    if (given != MPI_COMM_WORLD)
         PMPI_Allreduce(&world_rank, &lowest, 1, MPI_INT, MPI_MIN, given);
     *membership =
         (profr_membership){(uint32_t)rank, (uint32_t)ranks, ranks < world_ranks, (uint32_t)lowest};

@@ -27,7 +27,7 @@ typedef struct profr_transport profr_transport;
 /* Whether the program's thread level lets this thread call MPI. Any thread may ask. */
 bool profr_transport_allows_thread(void);
 
-/* Local if `comm` is NULL, and else collective and blocking. False if this process is not in
+/* Local for the world, and else collective and blocking. False if this process is not in
  * `comm`, or, with a message, if that is an intercommunicator. */
 bool profr_transport_membership(const void *comm, profr_membership *membership);
 

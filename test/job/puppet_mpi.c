@@ -42,6 +42,11 @@ ACTION(init_groups)
     }
 }
 
+ACTION(init_world)
+{
+    PROF_INIT_COMM(MPI_COMM_WORLD);
+}
+
 /* Nothing of the library's may be waiting on the world, or on a new communicator. */
 ACTION(expect_no_message)
 {
@@ -143,6 +148,7 @@ const puppet_action puppet_mpi_actions[] = {
     {"barrier", barrier},
     {"mpi_abort", abort_job},
     {"groups", init_groups},
+    {"init_world", init_world},
     {"expect_no_message", expect_no_message},
     {"intercomm", init_intercommunicator},
     {"attribute", set_attribute},

@@ -110,6 +110,11 @@ def test_groups_report_apart_and_others_need_call_nothing(tmp_path):
     assert run.summary["run"]["ranks"] == 2 and run.metric("a")["max_rank"] == 0
 
 
+def test_ranks_may_name_the_world_while_others_do_not(tmp_path):
+    run = play(tmp_path, "mpi 0:init !0:init_world +a -a finalize mpi_end", ranks=3)
+    assert run.regions["a"]["ranks"] == 3
+
+
 def only_rank_0_has(tmp_path, settings):
     script = [program("puppet_mpi"), *"mpi init +a +b -b -a finalize mpi_end".split()]
     words = mpirun(1) + ["env", *settings, *script, ":", "-n", "2", *script]
