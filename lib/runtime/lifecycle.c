@@ -82,10 +82,15 @@ static void end_run(const void *status)
     active = NULL;
 }
 
+static bool ends_with_mpi(const profr_session *session)
+{
+    return session->transport || session->apart;
+}
+
 static void end_with_mpi(const void *unused)
 {
     (void)unused;
-    if (active && (active->transport || active->apart))
+    if (active && ends_with_mpi(active))
         end_run("complete");
 }
 
@@ -150,7 +155,7 @@ static void hook_process(void)
 
 static void end_in_mpi_finalize(const profr_session *session)
 {
-    if (session->transport || session->apart)
+    if (ends_with_mpi(session))
         profr_transport_at_finalize(on_mpi_finalize);
 }
 
@@ -208,7 +213,7 @@ static void finalize(const void *unused)
     if (session && session->transport) {
         if (!may_call_mpi(session, "PROF_FINALIZE", "the run went on until MPI_Finalize"))
             return;
-    } else if (!may_call_mpi(session, "PROF_FINALIZE", "the job made no summary")) {
+    } else if (!may_call_mpi(session, "PROF_FINALIZE", "the ranks were not merged")) {
         profr_session_keep_apart(session, "PROF_FINALIZE came on a thread that may not call MPI");
     }
     end_run("complete");

@@ -6,6 +6,7 @@
 #include "runtime/save.h"
 
 #include <errno.h>
+#include <math.h>
 
 typedef struct {
     profr_session *session;
@@ -50,6 +51,13 @@ static void release_profile(report *self)
     profr_arena_free(&self->arena);
 }
 
+/* A rank that missed one report may miss them all, and the job must not stall at each. */
+static double timeout_of(const report *self)
+{
+    const double after_a_miss = 5, timeout = self->session->settings.timeout;
+    return self->round > 1 && !self->session->together ? fmin(timeout, after_a_miss) : timeout;
+}
+
 static profr_reduction reduce(report *self)
 {
     const profr_session *session = self->session;
@@ -59,9 +67,9 @@ static profr_reduction reduce(report *self)
     /* Before the wait, so that the host's other ranks can use the same pages. */
     if (session->settings.rank_files != PROFR_FILES_SINGLE)
         release_profile(self);
-    return profr_reduce(&(profr_reduction_call){
-        session->transport, session->facts.rank, session->run.ranks, self->round,
-        session->settings.timeout, packet, self->write_error, show, self->session});
+    return profr_reduce(&(profr_reduction_call){session->transport, session->facts.rank,
+                                                session->run.ranks, self->round, timeout_of(self),
+                                                packet, self->write_error, show, self->session});
 }
 
 static bool write_single_file(report *self)

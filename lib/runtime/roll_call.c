@@ -39,10 +39,16 @@ const char *profr_roll_place(profr_arena *arena)
     return NULL;
 }
 
-/* Over NFS, opening a directory is also what makes others' changes to it visible. */
-static int open_roll(const profr_roll *roll)
+/* By path, so that a rank which has signed can follow the verdict even with no descriptor left. */
+typedef struct {
+    char text[sizeof(profr_roll) + 1];
+} roll_path;
+
+static roll_path path_of(const profr_roll *roll, const char *entry)
 {
-    return open(roll->directory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    roll_path path;
+    snprintf(path.text, sizeof path.text, "%s/%.31s", roll->directory, entry);
+    return path;
 }
 
 void profr_roll_sign(profr_roll *roll, const char *place, unsigned occasion, uint32_t rank)
@@ -53,8 +59,7 @@ void profr_roll_sign(profr_roll *roll, const char *place, unsigned occasion, uin
     char path[sizeof roll->directory + sizeof roll->signature];
     snprintf(roll->directory, sizeof roll->directory, "%s-%u", place, occasion);
     mkdir(roll->directory, 0700);
-    snprintf(path, sizeof path, "%s/" SIGNATURES, roll->directory);
-    mkdir(path, 0700);
+    mkdir(path_of(roll, SIGNATURES).text, 0700);
     /* Under a launcher that we do not know, every rank takes itself for rank 0. */
     snprintf(path, sizeof path, "%s/" SIGNATURES "/%" PRIu32 "-XXXXXX", roll->directory, rank);
     int file = mkostemp(path, O_CLOEXEC);
@@ -64,11 +69,11 @@ void profr_roll_sign(profr_roll *roll, const char *place, unsigned occasion, uin
     snprintf(roll->signature, sizeof roll->signature, "%.31s", path + strlen(roll->directory) + 1);
 }
 
-static profr_roll_verdict count(int directory, uint32_t ranks)
+static profr_roll_verdict count(const profr_roll *roll, uint32_t ranks)
 {
     uint64_t present = 0, lowest = UINT32_MAX;
     struct dirent **entries = NULL;
-    for (int i = scandirat(directory, SIGNATURES, &entries, NULL, NULL); i-- > 0;) {
+    for (int i = scandir(path_of(roll, SIGNATURES).text, &entries, NULL, NULL); i-- > 0;) {
         if (entries[i]->d_name[0] != '.') {
             present++;
             lowest = profr_min(lowest, strtoul(entries[i]->d_name, NULL, 10));
@@ -80,33 +85,27 @@ static profr_roll_verdict count(int directory, uint32_t ranks)
     return (profr_roll_verdict){present == ranks, speaks ? (uint32_t)lowest : PROFR_NO_SPEAKER};
 }
 
-static bool read_verdict(int directory, profr_roll_verdict *verdict)
+static bool read_verdict(const profr_roll *roll, profr_roll_verdict *verdict)
 {
+    /* Over NFS, opening a directory is what makes others' changes to it visible. */
+    int directory = open(roll->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory >= 0)
+        close(directory);
     char text[16] = "";
-    bool found = readlinkat(directory, VERDICT, text, sizeof text - 1) > 0;
+    bool found = readlink(path_of(roll, VERDICT).text, text, sizeof text - 1) > 0;
     *verdict =
         (profr_roll_verdict){strcmp(text, ALL_PRESENT) == 0, (uint32_t)strtoul(text, NULL, 10)};
     return found;
 }
 
 /* Returns the verdict that stands, which is another's if that came first. */
-static profr_roll_verdict propose(int directory, profr_roll_verdict verdict)
+static profr_roll_verdict propose(const profr_roll *roll, profr_roll_verdict verdict)
 {
     char speaker[16];
     snprintf(speaker, sizeof speaker, "%" PRIu32, verdict.speaker);
-    if (symlinkat(verdict.all_present ? ALL_PRESENT : speaker, directory, VERDICT) != 0)
-        read_verdict(directory, &verdict);
+    if (symlink(verdict.all_present ? ALL_PRESENT : speaker, path_of(roll, VERDICT).text) != 0)
+        read_verdict(roll, &verdict);
     return verdict;
-}
-
-static bool look_afresh(const profr_roll *roll, profr_roll_verdict *verdict)
-{
-    int directory = open_roll(roll);
-    if (directory < 0)
-        return false;
-    bool found = read_verdict(directory, verdict);
-    close(directory);
-    return found;
 }
 
 /* Another rank may need a message of this one's before it can come. */
@@ -119,7 +118,7 @@ static bool hears_by(const profr_roll *roll, uint64_t deadline, profr_roll_verdi
         uint64_t now = profr_monotonic_ns();
         if (now < next_look)
             continue;
-        if (look_afresh(roll, verdict))
+        if (read_verdict(roll, verdict))
             return true;
         next_look = now + profr_min((now - began) / PAUSE_FRACTION, LONGEST_PAUSE_NS);
     }
@@ -128,26 +127,33 @@ static bool hears_by(const profr_roll *roll, uint64_t deadline, profr_roll_verdi
 
 /* The verdict stays for as long as any signature does. A rank that signs after that can never find
  * all present. */
-static void withdraw(const profr_roll *roll, int directory)
+static void withdraw(const profr_roll *roll)
 {
-    unlinkat(directory, roll->signature, 0);
-    if (unlinkat(directory, SIGNATURES, AT_REMOVEDIR) == 0) {
-        unlinkat(directory, VERDICT, 0);
+    unlink(path_of(roll, roll->signature).text);
+    if (rmdir(path_of(roll, SIGNATURES).text) == 0) {
+        unlink(path_of(roll, VERDICT).text);
         rmdir(roll->directory);
     }
 }
 
-profr_roll_verdict profr_roll_await(const profr_roll *roll, uint32_t ranks, uint64_t deadline)
+/* Listing the signatures is dear in a large job, so it is done only while there is no verdict. */
+static profr_roll_verdict reach_verdict(const profr_roll *roll, uint32_t ranks, uint64_t deadline)
 {
-    profr_roll_verdict verdict = {0};
-    int directory = *roll->signature ? open_roll(roll) : -1;
-    if (directory < 0)
+    profr_roll_verdict verdict;
+    if (read_verdict(roll, &verdict))
         return verdict;
     /* Each rank counts once it has signed, so the last to sign finds all. */
-    profr_roll_verdict own = count(directory, ranks);
-    if (own.all_present || !hears_by(roll, deadline, &verdict))
-        verdict = propose(directory, own.all_present ? own : count(directory, ranks));
-    withdraw(roll, directory);
-    close(directory);
+    verdict = count(roll, ranks);
+    if (verdict.all_present || profr_monotonic_ns() >= deadline)
+        return propose(roll, verdict);
+    return hears_by(roll, deadline, &verdict) ? verdict : propose(roll, count(roll, ranks));
+}
+
+profr_roll_verdict profr_roll_await(const profr_roll *roll, uint32_t ranks, uint64_t deadline)
+{
+    if (!*roll->signature)
+        return (profr_roll_verdict){0};
+    profr_roll_verdict verdict = reach_verdict(roll, ranks, deadline);
+    withdraw(roll);
     return verdict;
 }
