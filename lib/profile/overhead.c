@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEWEST_CALLS = 1000, MOST_NAMED = 5, LONGEST_NAMED = 100 };
+enum { FEWEST_CALLS = 1000, MOST_NAMED = 5, LONGEST_NAMED = 100, LONGEST_PREEMPTION_NS = 50000000 };
 
 double profr_overhead_share(const profr_summary *summary)
 {
@@ -101,6 +101,15 @@ static void warn(profr_summary *summary, const named_total *totals, size_t count
     summary->arena.failed |= profr_sink_close(&text) != 0;
 }
 
+/* Without the longest call, if that may have been a preemption, which can outlast all the others.
+ * It was not if too little would be left for them, as with recursion, whose calls overlap. */
+static profr_u128 usual_time(const profr_row *row, profr_u128 calls, profr_u128 total_ns)
+{
+    bool preempted = calls >= FEWEST_CALLS && row->longest_ns <= LONGEST_PREEMPTION_NS &&
+                     total_ns >= row->longest_ns + (calls - 1) * row->shortest_ns;
+    return preempted ? total_ns - row->longest_ns : total_ns;
+}
+
 void profr_overhead_check(profr_summary *summary)
 {
     profr_u128 cost_sum = 0;
@@ -115,12 +124,10 @@ void profr_overhead_check(profr_summary *summary)
     for (uint32_t row = 1; row < summary->row_count; row++) {
         const profr_statistic *calls = profr_row_statistic(&summary->rows[row], PROFR_CALLS);
         const profr_statistic *time = profr_row_statistic(&summary->rows[row], PROFR_THREAD_SUM);
-        /* The longest call is left out, since one preemption can outlast all the others. */
-        uint64_t longest_ns =
-            calls && calls->sum >= FEWEST_CALLS ? summary->rows[row].longest_ns : 0;
-        if (calls && time && time->sum >= longest_ns)
+        if (calls && time)
             totals[count++] =
-                (named_total){summary->rows[row].name, calls->sum, time->sum - longest_ns, row};
+                (named_total){summary->rows[row].name, calls->sum,
+                              usual_time(&summary->rows[row], calls->sum, time->sum), row};
     }
     uint64_t cost_ns = (uint64_t)(cost_sum / costs);
     count = keep_short_names(totals, count, cost_ns);

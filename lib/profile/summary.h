@@ -17,6 +17,12 @@ typedef struct {
     bool estimated;
 } profr_statistic;
 
+/* What an imbalance costs. */
+static inline double profr_excess(const profr_statistic *statistic)
+{
+    return (double)statistic->max - statistic->mean;
+}
+
 typedef struct {
     const char *name; /* "" for the whole run */
     uint32_t parent;  /* an earlier row; PROFR_NONE for the whole run */

@@ -181,7 +181,10 @@ static void say_notes(profr_page *page, const profr_diff *diff)
         profr_page_count(page, diff->hidden, "region");
         profr_sink_text(&page->sentence, " under ");
         profr_units_number(&page->sentence, diff->options.least_shown);
-        profr_sink_text(&page->sentence, "% of both runs; --min 0 shows all.");
+        profr_sink_text(&page->sentence, "% of both runs");
+        /* With --fail-over, that option would also have the smallest regions judged. */
+        profr_sink_text(&page->sentence,
+                        isnan(diff->options.fail_over) ? "; --min 0 shows all." : ".");
         profr_page_say(page, "", NULL);
     }
 }

@@ -135,7 +135,7 @@ static const profr_statistic *whole_run(const profr_summary *summary, const char
  * cannot account for a long absence, which is then sleep after all. */
 static void say_preemption(profr_page *page)
 {
-    const double least_ns = 200e6, least_share = 0.2, longest_preemption_ns = 50e6;
+    const double least_ns = 200e6, least_share = 0.2, mean_preemption_ns = 20e6;
     const profr_summary *summary = page->summary;
     const profr_statistic *wall = profr_row_statistic(summary->rows, PROFR_WALL);
     const profr_statistic *cpu = whole_run(summary, "cpu");
@@ -148,7 +148,7 @@ static void say_preemption(profr_page *page)
     double absence = (double)wall->min - (double)cpu->min;
     if (preemptions / 4 <= slept->max ||
         absence < fmax(least_ns, least_share * (double)wall->min) ||
-        absence > longest_preemption_ns * (double)preemptions)
+        absence > mean_preemption_ns * (double)preemptions)
         return;
     profr_page_percent(page, "The cores were shared, which stretches times: CPU time is ",
                        cpu->mean / wall->mean, cpu->estimated);

@@ -1,15 +1,17 @@
 /* The few imbalances that the main table marks with a star. */
 #include "report/column.h"
 
+#include <math.h>
+
 /* A smaller imbalance than this share of the run is not worth a reader's attention. */
 static const double smallest_share = 0.01;
 
-/* Children with this much of their parent's imbalance, on the same rank, stand for it. */
+/* A child with this much of its parent's imbalance, on the same rank, stands for it. */
 static const double bulk = 0.75;
 
 static double cost_of(const profr_statistic *statistic)
 {
-    return statistic ? (double)statistic->max - statistic->mean : 0;
+    return statistic ? profr_excess(statistic) : 0;
 }
 
 static void keep_if_among_costliest(profr_page *page, double *costs, uint32_t row, double cost)
@@ -32,22 +34,23 @@ void profr_page_choose_marks(profr_page *page, const uint32_t *shown, size_t cou
     const profr_statistic *whole =
         profr_column_whole(page->summary, page->shows_work ? PROFR_WALL : page->metric);
     double smallest = whole ? smallest_share * (double)whole->max : 0;
-    double *in_children = PROFR_NEW(&page->arena, double, page->summary->row_count);
-    if (!in_children)
+    double *in_a_child = PROFR_NEW(&page->arena, double, page->summary->row_count);
+    if (!in_a_child)
         return;
-    for (size_t i = 0; i < count; i++) {
+    bool includes_children = page->metric != PROFR_SELF && page->metric != PROFR_CALLS;
+    for (size_t i = 0; includes_children && i < count; i++) {
         const profr_row *row = &rows[shown[i]];
         const profr_statistic *own = profr_row_statistic(row, page->metric);
         if (shown[i] == 0 || !own || cost_of(own) < smallest)
             continue;
         const profr_statistic *parents = profr_row_statistic(&rows[row->parent], page->metric);
         if (parents && parents->max_rank == own->max_rank)
-            in_children[row->parent] += cost_of(own);
+            in_a_child[row->parent] = fmax(in_a_child[row->parent], cost_of(own));
     }
     double costs[PROFR_MOST_MARKS] = {0};
     for (size_t i = 0; i < count; i++) {
         double cost = cost_of(profr_row_statistic(&rows[shown[i]], page->metric));
-        if (shown[i] != 0 && cost >= smallest && in_children[shown[i]] < bulk * cost)
+        if (shown[i] != 0 && cost >= smallest && in_a_child[shown[i]] < bulk * cost)
             keep_if_among_costliest(page, costs, shown[i], cost);
     }
 }

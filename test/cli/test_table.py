@@ -101,7 +101,21 @@ def test_a_parent_is_not_marked_for_its_childs_imbalance(tmp_path, own, inner, e
             if line.endswith("*")] == expected
 
 
+def test_a_parent_keeps_its_mark_where_no_child_stands_for_it(tmp_path):
+    def marked(directory, *options):
+        return [line.split()[0] for line in table_lines(text(directory, *options))
+                if line.endswith("*")]
+    save(tmp_path / "spread", [
+        rank(i, 2, [region("step", 4 + 8 * i)] + [region(name, 1 + 2 * i, 0) for name in "abcd"],
+             seconds=20) for i in range(2)])
+    assert marked(tmp_path / "spread") == ["step", "a", "b"]
+    save(tmp_path / "own", [rank(i, 2, [region("outer", 2 + 15 * i), region("inner", 1 + 7 * i, 0)],
+                                 seconds=20) for i in range(2)])
+    assert marked(tmp_path / "own", "--metric", "self") == ["outer", "inner"]
+
+
 @pytest.mark.parametrize("cpu, slept, ousted, is_said", [
+    (4, 1, 150, False),
     (4, 3, 900, True), (9, 3, 900, False), (4, 800, 900, False), (4, 1, 9, False)])
 def test_the_header_says_when_other_tasks_had_the_cores(tmp_path, cpu, slept, ousted, is_said):
     def thread(seconds):
@@ -119,6 +133,15 @@ def test_one_preemption_does_not_hide_a_short_region(tmp_path, usual_ns, is_shor
     report = prose(text(save(tmp_path, [rank(0, 1, [tiny], region_cost_ns=25)])))
     assert ('"tiny" usually takes 20 ns a call' in report) == is_short
     assert ("PROF_SKIP='tiny'" in report) == is_short
+
+
+@pytest.mark.parametrize("seconds, shortest_ns", [(0.03, 3 * 10**7), (10, 10)],
+                         ids=["recursion", "one real call"])
+def test_a_long_call_that_is_no_preemption_keeps_a_region_from_being_short(tmp_path, seconds,
+                                                                           shortest_ns):
+    real = region("real", seconds + 1e-4, calls=5000, shortest_ns=shortest_ns,
+                  longest_ns=int(seconds * 1e9))
+    assert "PROF_SKIP" not in text(save(tmp_path, [rank(0, 1, [real], region_cost_ns=25)]))
 
 
 def test_one_rank_has_nothing_to_compare(tmp_path):

@@ -74,11 +74,16 @@ static void say_widespread(profr_inquiry *inquiry, const profr_lead *lead)
 {
     const profr_lead *part = lead->evidence;
     say_excess(inquiry, lead, part->evidence);
-    size_t others = 0;
-    for (part++; part->kind; part++)
-        if (part->rank == lead->rank && others++ < MOST_NAMED)
-            profr_say_cause(inquiry, others == 1 ? ". It is also the slowest in " : ", in ",
-                            part->evidence);
+    size_t others = 0, named = 0;
+    for (const profr_lead *other = ++part; other->kind; other++)
+        others += other->rank == lead->rank;
+    for (; part->kind && named < MOST_NAMED; part++) {
+        if (part->rank != lead->rank)
+            continue;
+        const char *joint = ++named == others ? " and in " : ", in ";
+        profr_say_cause(inquiry, named == 1 ? ". It is also the slowest in " : joint,
+                        part->evidence);
+    }
     if (others > MOST_NAMED)
         profr_sink_format(&inquiry->sentence, " and in %zu more", others - MOST_NAMED);
     profr_say_stake(inquiry, ". Balancing them all could save ", lead->stake);

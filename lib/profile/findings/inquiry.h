@@ -55,11 +55,6 @@ void profr_inquiry_add(profr_inquiry *inquiry, profr_lead lead);
 /* The position of a rank that reported, among the summary's ranks. */
 size_t profr_inquiry_position(const profr_inquiry *inquiry, uint32_t rank);
 
-static inline double profr_excess(const profr_statistic *time)
-{
-    return (double)time->max - time->mean;
-}
-
 /* What a row has of a metric, over all ranks. */
 static inline double profr_row_total(const profr_row *row, uint32_t metric)
 {
