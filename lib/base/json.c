@@ -1,10 +1,11 @@
 #include "base/json.h"
 
+#include "base/clocks.h"
 #include "base/decimal.h"
 
 #include <math.h>
 
-enum { NANOSECONDS_PER_SECOND = 1000000000, LONGEST_ESCAPE = 6, MOST_PUNCTUATION = 8 };
+enum { LONGEST_ESCAPE = 6, MOST_PUNCTUATION = 8 };
 
 static inline char *append(char *next, const char *bytes, size_t length)
 {
@@ -152,11 +153,11 @@ void profr_json_seconds(profr_json *json, const char *key, profr_u128 nanosecond
     if (!next)
         return;
     /* A wide division is a call, where a narrow one is a multiplication. */
-    profr_u128 whole = nanoseconds > UINT64_MAX ? nanoseconds / NANOSECONDS_PER_SECOND
-                                                : (uint64_t)nanoseconds / NANOSECONDS_PER_SECOND;
+    profr_u128 whole = nanoseconds > UINT64_MAX ? nanoseconds / PROFR_SECOND_NS
+                                                : (uint64_t)nanoseconds / PROFR_SECOND_NS;
     next = profr_decimal_integer(next, whole, 1);
     *next++ = '.';
-    next = profr_decimal_integer(next, nanoseconds - whole * NANOSECONDS_PER_SECOND, 9);
+    next = profr_decimal_integer(next, nanoseconds - whole * PROFR_SECOND_NS, 9);
     profr_sink_advance(json->sink, without_last_zeros(next));
 }
 

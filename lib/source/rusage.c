@@ -44,7 +44,7 @@ static bool open_thread(const profr_counter_source *source, void **state)
 
 static uint64_t nanoseconds(struct timeval time)
 {
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+    return (uint64_t)time.tv_sec * PROFR_SECOND_NS + (uint64_t)time.tv_usec * 1000;
 }
 
 static bool read_thread(void *state, uint64_t *totals)
