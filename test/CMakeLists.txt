@@ -4,6 +4,12 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_package(OpenMP COMPONENTS C)
 include(Scheduling.cmake)
 
+# An emulator is slow, and CI runs it at the lowest priority.
+set(unit_timeout 120)
+if(CMAKE_CROSSCOMPILING)
+    set(unit_timeout 600)
+endif()
+
 # unit/<layer>/test_<module>.c, with any further sources, against the library's private symbols.
 function(profr_unit_test source)
     get_filename_component(name ${source} NAME_WE)
@@ -11,7 +17,7 @@ function(profr_unit_test source)
     target_include_directories(${name} PRIVATE ${CMOCKA_INCLUDE_DIR} ${PROJECT_SOURCE_DIR}/test)
     target_link_libraries(${name} PRIVATE profr_internal ${CMOCKA_LIBRARY})
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT ${unit_timeout})
 endfunction()
 
 # A program for pytest to run, built as a user's would be. harness.py finds it by its name.

@@ -9,7 +9,7 @@ foreach(name test_budget test_model test_regions test_threads)
     profr_unit_test(${name}.c)
     target_link_libraries(${name} PRIVATE recorded)
     add_test(NAME ${name}_monotonic COMMAND ${name})
-    set_tests_properties(${name}_monotonic PROPERTIES LABELS unit TIMEOUT 600
+    set_tests_properties(${name}_monotonic PROPERTIES LABELS unit TIMEOUT ${unit_timeout}
         ENVIRONMENT DOUBLE_DISTRUSTS_COUNTER=1)
 endforeach()
 profr_unit_test(test_signature.c)
