@@ -23,8 +23,9 @@ def step_seconds(programs: Programs, name: str, launcher: list[str],
     return [float(seconds) for seconds in re.findall(r"took ([\d.]+) s", output)]
 
 
-def added_in_one_job(programs: Programs) -> tuple[float, float]:
-    """The percent that profiling adds, and the regions that a rank enters in a second."""
+def added_in_one_job(programs: Programs) -> tuple[float, float, float]:
+    """The percent that profiling adds, the regions that a rank enters in a second, and the percent
+    that the profile owns to."""
     runs = step_seconds(programs, "bare_heat_in_turn", programs.mpirun(2, bind_to="core"),
                         QUICK_ROUNDS, programs.path("heat_disabled.so"),
                         programs.path("heat_profiled.so"), "-b", "-s", QUICK_STEPS)
@@ -33,18 +34,21 @@ def added_in_one_job(programs: Programs) -> tuple[float, float]:
                               for before, between, after in zip(disabled, profiled, disabled[1:]))
     calls = sum(region["metrics"]["calls"]["mean"] for region in programs.regions())
     expect(calls > 5 * QUICK_STEPS, "not all regions and MPI calls were recorded")
-    return 100 * (ratio - 1), calls / statistics.median(profiled)
+    rank = json.loads((programs.directory / "out" / "rank-000000.json").read_text())
+    return (100 * (ratio - 1), calls / statistics.median(profiled),
+            100 * rank["overhead_ns"] / rank["elapsed_ns"])
 
 
 def slow_down(programs: Programs) -> Iterator[Figure]:
     # Where a job's code happens to be loaded favours one build or the other by about 1%.
-    percents, rates = zip(*sorted(added_in_one_job(programs) for _ in range(QUICK_JOBS)))
+    percents, rates, stated = zip(*sorted(added_in_one_job(programs) for _ in range(QUICK_JOBS)))
     rate = statistics.median(rates)
     expect(rate >= REGIONS_A_SECOND, f"heat made only {rate:,.0f} regions a second")
     # The places in the sorted figures between which the true median lies, 19 times in 20.
     low = round((QUICK_JOBS - 1) / 2 - 0.98 * QUICK_JOBS ** 0.5)
     yield Figure("Heat, default settings over PROF_DISABLE", statistics.median(percents), "%", 1,
                  f"{percents[low]:.2f} to {percents[-1 - low]:.2f}; {rate:,.0f} regions/s a rank")
+    yield Figure("  as the profile states it", statistics.median(stated), "%")
 
 
 def run_heat(programs: Programs, ranks: int, *mode: str) -> tuple[float, list[Any]]:
