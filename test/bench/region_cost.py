@@ -8,7 +8,7 @@ from programs import TWO_EVENTS, Programs, Unavailable, expect
 
 PLAIN, OPENMP = "profreduce_pairs", "profreduce_openmp_pairs"
 COUNTED_PAIRS, TIMED_PAIRS = 1_000_000, 10_000
-OVERHEAD_ROUNDS = 61
+TIMED_RUNS, OVERHEAD_ROUNDS = 5, 61
 
 # What "no growth" and "no slow-down" allow: the budget's readings depend on time, and so move a
 # count a little, and two best times never agree exactly.
@@ -53,7 +53,9 @@ def instructions(programs: Programs) -> Iterator[Figure]:
 
 def timed(programs: Programs, title: str, name: str, loop: str = "literal", threads: int = 1,
           pairs: int = TIMED_PAIRS) -> tuple[Figure, dict[str, float]]:
-    best = programs.run(name, "time", loop, threads, pairs)
+    # A virtual core can be slow for seconds on end, while its other half serves someone else.
+    runs = [programs.run(name, "time", loop, threads, pairs) for _ in range(TIMED_RUNS)]
+    best = {key: min(run[key] for run in runs) for key in ("pair", "floor")}
     note = f"{best['pair'] * 1e9:,.1f} ns against {best['floor'] * 1e9:.1f}"
     return Figure(title, best["pair"] / best["floor"], "x", note=note), best
 
