@@ -71,6 +71,14 @@ static void exchange_halos(band *plate)
                  MPI_DOUBLE, plate->above, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+static void advance_row(row *now, row *next, int y)
+{
+    for (int x = 1; x <= SIZE; x++) {
+        double around = now[y - 1][x] + now[y + 1][x] + now[y][x - 1] + now[y][x + 1];
+        next[y][x] = now[y][x] + DIFFUSION * (around - 4 * now[y][x]);
+    }
+}
+
 static void advance(band *plate)
 {
     row *now = plate->now, *next = plate->next;
@@ -80,10 +88,7 @@ static void advance(band *plate)
         PROF_SCOPE("compute");
 #pragma omp for nowait
         for (int y = 1; y <= plate->rows; y++)
-            for (int x = 1; x <= SIZE; x++) {
-                double around = now[y - 1][x] + now[y + 1][x] + now[y][x - 1] + now[y][x + 1];
-                next[y][x] = now[y][x] + DIFFUSION * (around - 4 * now[y][x]);
-            }
+            advance_row(now, next, y);
     }
     plate->now = next;
     plate->next = now;

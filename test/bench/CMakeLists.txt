@@ -63,10 +63,11 @@ if(PROFR_HAVE_MPI AND OpenMP_C_FOUND)
     target_link_libraries(bench_bare_heat_in_turn PRIVATE ${CMAKE_DL_LIBS})
     set_target_properties(bench_bare_heat_in_turn PROPERTIES
         ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
-    # A plate whose steps are quick. Its loops are aligned alike, or that would be what differs.
+    # A plate whose steps are quick. Both builds get the same code for a row, aligned alike, or that
+    # would be what differs.
     foreach(build heat_disabled heat_profiled)
         add_library(${build} MODULE EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/heat/heat.c)
-        target_compile_options(${build} PRIVATE -falign-loops=64 -DSIZE=192
+        target_compile_options(${build} PRIVATE -fno-inline -falign-functions=4096 -DSIZE=192
             -DMPI_Init_thread=start_mpi_once -DMPI_Finalize=keep_mpi)
         set_target_properties(${build} PROPERTIES PREFIX "" C_VISIBILITY_PRESET default
             LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
